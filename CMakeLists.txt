@@ -1,0 +1,26 @@
+cmake_minimum_required(VERSION 3.28)
+project(wasmscope VERSION 0.1.0 LANGUAGES C CXX)
+
+option(WASMSCOPE_TESTS "Build the tests" ${PROJECT_IS_TOP_LEVEL})
+
+set(CMAKE_CXX_STANDARD 23)
+set(CMAKE_CXX_STANDARD_REQUIRED ON)
+set(CMAKE_CXX_SCAN_FOR_MODULES OFF)
+
+include(cmake/targets.cmake)
+include(cmake/dependencies.cmake)
+
+add_subdirectory(src/profiler)
+add_subdirectory(src/runtime)
+add_subdirectory(src/formats)
+if(EMSCRIPTEN)
+  add_subdirectory(src/js)
+  add_subdirectory(examples)
+else()
+  add_subdirectory(src/helper)
+endif()
+
+if(WASMSCOPE_TESTS)
+  enable_testing()
+  add_subdirectory(tests)
+endif()

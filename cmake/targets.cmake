@@ -1,0 +1,20 @@
+# Settings shared by every target that is made of our own C++.
+function(wasmscope_configure target)
+  target_include_directories(${target} PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/src>)
+  # WebAssembly rounds after every float operation, so a multiply and an add must never be contracted.
+  target_compile_options(${target} PRIVATE -Wall -Wextra -Wno-missing-designated-field-initializers -ffp-contract=off)
+  if(EMSCRIPTEN)
+    target_compile_options(${target} PRIVATE -fwasm-exceptions -msimd128)
+    target_link_options(${target} PRIVATE -fwasm-exceptions -msimd128)
+  endif()
+  # The standard headers cost more to compile and lint than our files do, so a target reads them once.
+  set_target_properties(${target} PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0)
+endfunction()
+
+# A static library of the .cpp files in the current folder, known to its users as wasmscope::<name>.
+function(wasmscope_library name)
+  file(GLOB sources CONFIGURE_DEPENDS *.cpp)
+  add_library(wasmscope_${name} STATIC ${sources})
+  add_library(wasmscope::${name} ALIAS wasmscope_${name})
+  wasmscope_configure(wasmscope_${name})
+endfunction()

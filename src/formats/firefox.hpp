@@ -1,0 +1,16 @@
+#pragma once
+
+#include <string>
+#include <string_view>
+
+#include "profiler/profile.hpp"
+
+namespace wasmscope::formats {
+
+/// The Firefox Profiler's processed format, which is also our stored one.
+std::string write_firefox(const Profile& profile);
+
+/// Reads what write_firefox wrote, in this release or an earlier one. Throws Error for anything else.
+Profile read_firefox(std::string_view json);
+
+}  // namespace wasmscope::formats

@@ -1,0 +1,32 @@
+#pragma once
+
+#include <concepts>
+#include <stdexcept>
+#include <string>
+#include <string_view>
+
+namespace wasmscope {
+
+/// Joins text and integers. std::format would add its locale and float tables to the browser's download.
+template <typename... Parts>
+std::string concat(const Parts&... parts) {
+  std::string text;
+  const auto append = [&text]<typename Part>(const Part& part) {
+    if constexpr (std::integral<Part> && !std::same_as<Part, char>) {
+      text += std::to_string(part);
+    } else {
+      text += part;
+    }
+  };
+  (append(parts), ...);
+  return text;
+}
+
+/// Bad input or a wrong call. The message names the cause and is shown to the user as it is.
+class Error : public std::runtime_error {
+ public:
+  template <typename... Parts>
+  explicit Error(std::string_view first, const Parts&... rest) : std::runtime_error(concat(first, rest...)) {}
+};
+
+}  // namespace wasmscope

@@ -1,0 +1,44 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+
+namespace wasmscope {
+
+/// A registered function. Dense, and valid for the life of its Recorder.
+using FunctionId = std::uint32_t;
+
+/// Decides a function's colour and category.
+enum class FunctionKind : std::uint8_t {
+  wasm,       // defined by a WebAssembly module
+  import,     // supplied by the host: has calls and time, but no instructions
+  synthetic,  // made up by the profiler, such as the node that holds folded paths
+};
+
+/// Strings hold whatever bytes the program gave: every output escapes them for its own medium.
+struct FunctionInfo {
+  std::string name;
+  std::string raw_name;  // as the program spells it, before any demangling
+  std::string module;
+  std::optional<std::uint32_t> index;  // in the module's function index space
+  std::string file;                    // empty when unknown
+  std::optional<std::uint32_t> line;
+  FunctionKind kind = FunctionKind::wasm;
+
+  bool operator==(const FunctionInfo&) const = default;
+};
+
+/// Which hooks a runtime calls for a function. None is set while no profile runs.
+using InstrumentationFlags = std::uint8_t;
+
+namespace instrument {
+inline constexpr InstrumentationFlags enter = 1;
+inline constexpr InstrumentationFlags leave = 2;
+inline constexpr InstrumentationFlags tail_call = 4;        // a tail call out of it is a leave
+inline constexpr InstrumentationFlags exception_leave = 8;  // so is an unwind through it
+inline constexpr InstrumentationFlags timed = 16;           // every call reads the clock and becomes a span
+inline constexpr InstrumentationFlags frame = enter | leave | tail_call | exception_leave;
+}  // namespace instrument
+
+}  // namespace wasmscope

@@ -1,0 +1,100 @@
+#pragma once
+
+#include <cstdint>
+#include <limits>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "profiler/function.hpp"
+
+namespace wasmscope {
+
+enum class Mode : std::uint8_t {
+  exact,   // exact calls and instructions per call path, sampled time
+  sample,  // time only
+};
+
+/// An index into Thread::paths.
+using PathIndex = std::uint32_t;
+inline constexpr PathIndex no_path = std::numeric_limits<PathIndex>::max();
+
+/// One node of the call tree. A parent comes before its children.
+struct CallPath {
+  PathIndex parent = no_path;
+  std::uint32_t function = 0;  // index into Profile::functions
+  std::uint64_t calls = 0;     // begun while the profile ran
+  std::uint64_t self_instructions = 0;
+
+  bool operator==(const CallPath&) const = default;
+};
+
+/// Samples are in order and don't overlap; a gap between two is idle time. A path's self time is the sum of its own.
+struct Sample {
+  double start_ms = 0;
+  double duration_ms = 0;
+  PathIndex path = 0;
+
+  bool operator==(const Sample&) const = default;
+};
+
+enum class MarkerKind : std::uint8_t {
+  profiler,  // "Start profiling", "Stop profiling"
+  user,      // a mark
+  call,      // one call of a traced function
+  trap,
+};
+
+struct Marker {
+  MarkerKind kind = MarkerKind::user;
+  std::string name;
+  double start_ms = 0;
+  std::optional<double> end_ms;
+
+  bool operator==(const Marker&) const = default;
+};
+
+struct Thread {
+  std::string name;
+  std::vector<CallPath> paths;
+  std::vector<Sample> samples;
+  std::vector<Marker> markers;
+
+  bool operator==(const Thread&) const = default;
+};
+
+enum class CapabilityState : std::uint8_t { enabled, disabled, unavailable };
+
+struct Capability {
+  std::string name;
+  CapabilityState state = CapabilityState::disabled;
+  bool requested = false;
+  std::string reason;
+
+  bool operator==(const Capability&) const = default;
+};
+
+struct Artifact {
+  std::string name;
+  std::string path;
+
+  bool operator==(const Artifact&) const = default;
+};
+
+/// A finished recording: the one model behind every format. Times are milliseconds from its start.
+struct Profile {
+  std::string name;  // of the program or programs that ran
+  Mode mode = Mode::exact;
+  double interval_ms = 1;
+  double start_unix_ms = 0;
+  double duration_ms = 0;
+  std::vector<FunctionInfo> functions;  // only those on some path
+  std::vector<Thread> threads;
+  std::vector<Capability> capabilities;
+  std::vector<Artifact> artifacts;
+  std::vector<std::string> warnings;
+
+  bool operator==(const Profile&) const = default;
+};
+
+}  // namespace wasmscope

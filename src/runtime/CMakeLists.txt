@@ -1,0 +1,6 @@
+add_subdirectory(wasm)
+add_subdirectory(wasi)
+add_subdirectory(interp)
+
+wasmscope_library(runtime)
+target_link_libraries(wasmscope_runtime PUBLIC wasmscope::interp wasmscope::wasi)

@@ -1,0 +1,2 @@
+wasmscope_library(wasi)
+target_link_libraries(wasmscope_wasi PUBLIC wasmscope::wasm)

@@ -1,0 +1,45 @@
+#pragma once
+
+#include <cstdint>
+#include <functional>
+#include <optional>
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "runtime/wasm/host.hpp"
+
+namespace wasmscope::wasi {
+
+inline constexpr std::string_view module_name = "wasi_snapshot_preview1";
+
+/// A folder that the guest may reach. Under Emscripten, `host_path` is in its in-memory file system.
+struct Preopen {
+  std::string host_path;
+  std::string guest_path;
+};
+
+using OutputSink = std::function<void(std::span<const std::uint8_t>)>;
+
+struct Options {
+  std::vector<std::string> args;  // the program's name first
+  std::vector<std::string> env;   // NAME=value
+  std::vector<Preopen> preopens;
+  /// Each of these that is unset leaves the guest the process's own stream.
+  std::optional<std::vector<std::uint8_t>> stdin_bytes;
+  OutputSink on_stdout;
+  OutputSink on_stderr;
+};
+
+/// WASI preview 1 for one guest.
+class Wasi {
+ public:
+  /// Throws Error if a preopened folder cannot be opened.
+  explicit Wasi(Options options);
+
+  /// The import of that name, which must not outlive this object.
+  std::optional<wasm::HostFunction> find(std::string_view name);
+};
+
+}  // namespace wasmscope::wasi

@@ -1,0 +1,2 @@
+wasmscope_library(wasm)
+target_link_libraries(wasmscope_wasm PUBLIC wasmscope::profiler)
