@@ -21,6 +21,11 @@ enum class ValType : std::uint8_t {
   exnref = 0x69,
 };
 
+constexpr bool is_number_or_vector(ValType type) { return type >= ValType::v128 && type <= ValType::i32; }
+constexpr bool is_reference(ValType type) {
+  return type == ValType::funcref || type == ValType::externref || type == ValType::exnref;
+}
+
 struct FuncType {
   std::vector<ValType> params;
   std::vector<ValType> results;
@@ -29,6 +34,8 @@ struct FuncType {
 };
 
 std::string_view to_string(ValType type);
+/// As in "(i32, i64)".
+std::string to_string(std::span<const ValType> types);
 /// As in "(i32, i64) -> (f32)".
 std::string to_string(const FuncType& type);
 
@@ -56,6 +63,8 @@ struct ByteRange {
 };
 
 enum class ExternKind : std::uint8_t { function, table, memory, global, tag };
+
+std::string_view to_string(ExternKind kind);
 
 struct Import {
   std::string module;

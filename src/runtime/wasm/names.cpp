@@ -1,0 +1,50 @@
+#include "runtime/wasm/names.hpp"
+
+#include <algorithm>
+
+#include "runtime/wasm/reader.hpp"
+
+namespace wasmscope::wasm {
+
+FunctionNames::FunctionNames(const Module& module) : names_(module.functions.size()) {
+  const auto section = std::ranges::find(module.custom_sections, std::string_view("name"), &CustomSection::name);
+  if (section != module.custom_sections.end()) read_name_section(module, section->content);
+  has_name_section_ = !text_.empty();
+  for (const Export& entry : module.exports) {
+    if (entry.kind == ExternKind::function) offer(entry.index, entry.name);
+  }
+  for (const Import& entry : module.imports) {
+    if (entry.kind == ExternKind::function) offer(entry.index, entry.name);
+  }
+}
+
+std::string FunctionNames::operator[](std::uint32_t function) const {
+  if (function >= names_.size() || names_[function].size == 0) return concat("wasm-function[", function, "]");
+  return text_.substr(names_[function].offset, names_[function].size);
+}
+
+void FunctionNames::read_name_section(const Module& module, ByteRange content) {
+  constexpr std::uint8_t function_names_id = 1;
+  try {
+    Reader section(module.bytes, content);
+    while (section.u8() != function_names_id) section.skip(section.u32());
+    Reader entries(module.bytes, section.skip(section.u32()));
+    text_.reserve(entries.remaining());
+    for (std::uint32_t count = entries.u32(); count > 0; --count) {
+      const std::uint32_t function = entries.u32();
+      offer(function, entries.text(entries.u32()));
+    }
+  } catch (const LoadError&) {
+    // No name is better than a wrong one, and where the damage began is unknown.
+    text_.clear();
+    std::ranges::fill(names_, ByteRange{});
+  }
+}
+
+void FunctionNames::offer(std::uint32_t function, std::string_view name) {
+  if (function >= names_.size() || names_[function].size != 0) return;
+  names_[function] = {static_cast<std::uint32_t>(text_.size()), static_cast<std::uint32_t>(name.size())};
+  text_ += name;
+}
+
+}  // namespace wasmscope::wasm

@@ -1,0 +1,34 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "runtime/wasm/module.hpp"
+
+namespace wasmscope::wasm {
+
+/// What to call each function: its name in the name section, else its first export's, else its import's field name,
+/// else `wasm-function[N]`. A name section's names are kept as they are, and need not be UTF-8.
+class FunctionNames {
+ public:
+  /// Keeps no reference to the module, which need not be valid. A broken name section is ignored.
+  explicit FunctionNames(const Module& module);
+
+  std::size_t size() const { return names_.size(); }
+  std::string operator[](std::uint32_t function) const;
+  /// Whether a name section named any function.
+  bool has_name_section() const { return has_name_section_; }
+
+ private:
+  void read_name_section(const Module& module, ByteRange content);
+  void offer(std::uint32_t function, std::string_view name);
+
+  std::string text_;
+  std::vector<ByteRange> names_;  // parts of text_; empty for a function with no name
+  bool has_name_section_ = false;
+};
+
+}  // namespace wasmscope::wasm
