@@ -1,0 +1,52 @@
+#pragma once
+
+#include <cstddef>
+
+#include "profiler/hooks.hpp"
+#include "runtime/interp/instance.hpp"
+#include "runtime/interp/trap.hpp"
+
+namespace wasmscope::interp {
+
+struct Frame {
+  /// Set beside the instrumentation flags where a return leaves the instance, or ends the run.
+  static constexpr std::uint32_t boundary = 0x100;
+
+  const Word* return_ip;  // the call's position is the Word before it
+  std::byte* return_fp;
+  Function* function;
+  std::uint32_t flags;  // the function's when it was entered
+  Hooks::Token token;
+};
+
+/// Why the dispatch loop handed control to the Machine, which does everything rare.
+enum class Request : std::uint8_t {
+  poll,       // after a taken branch
+  call,       // of Context::callee, with its frame at Context::arguments
+  tail_call,  // of Context::callee, with its arguments at the start of the current frame
+  return_,    // the results are in place
+  throw_,     // Context::tag with its payload at Context::arguments; with no tag, the exnref there
+  trap,
+};
+
+/// What handlers share with the Machine, apart from Registers.
+struct Context {
+  Context(Recorder& recorder, Runtime& runtime) : hooks(recorder, runtime) {}
+
+  std::uint32_t memory_size = 0;
+  Frame* frame = nullptr;  // the running function's
+  Frame* last_frame = nullptr;
+  std::byte* stack_end = nullptr;
+  Instance* instance = nullptr;
+  Hooks hooks;
+
+  Request request = Request::poll;
+  TrapCode trap = TrapCode::unreachable;
+  Function* callee = nullptr;
+  const Tag* tag = nullptr;
+  std::byte* arguments = nullptr;
+  const Word* site = nullptr;  // into the operation that made the request
+  Work site_count = 0;         // Registers::count as of that operation
+};
+
+}  // namespace wasmscope::interp

@@ -1,0 +1,80 @@
+#pragma once
+
+#include <array>
+#include <bit>
+#include <memory>
+#include <optional>
+#include <string_view>
+#include <variant>
+#include <vector>
+
+#include "profiler/function.hpp"
+#include "runtime/interp/code.hpp"
+#include "runtime/interp/linear_memory.hpp"
+
+namespace wasmscope::interp {
+
+struct Instance;
+
+/// Equal function types have equal ids within a Store.
+using TypeId = std::uint32_t;
+
+struct Function {
+  /// Until a body is translated, and for a host function, no frame fits: one test sends all rare calls to the driver.
+  static constexpr std::uint32_t frame_never_fits = value_stack_bytes + 1;
+
+  // What a call reads comes first.
+  const Word* entry = nullptr;
+  Instance* instance = nullptr;  // null for a host function
+  std::uint32_t frame_bytes = frame_never_fits;
+  SlotOffset locals_begin = 0;  // the part of the frame that starts as zero
+  SlotOffset locals_end = 0;
+  TypeId type_id = 0;
+  FunctionId id = 0;
+  InstrumentationFlags flags = 0;
+
+  const wasm::FuncType* type = nullptr;
+  std::uint32_t index = 0;  // in its module
+  std::unique_ptr<Code> code;
+  std::unique_ptr<wasm::HostFunction> host;
+};
+
+/// A funcref is the address of its Function.
+inline Slot to_reference(const Function* function) { return std::bit_cast<std::uintptr_t>(function); }
+inline Function* to_function(Slot reference) { return std::bit_cast<Function*>(static_cast<std::uintptr_t>(reference)); }
+
+struct Table {
+  static constexpr std::uint32_t max_elements = 10'000'000;
+
+  wasm::TableType type;
+  std::vector<Slot> elements;
+};
+
+struct Global {
+  wasm::GlobalType type;
+  std::array<Slot, 2> value{};
+};
+
+struct Tag {
+  const wasm::FuncType* type = nullptr;
+};
+
+/// The alternatives are in the order of wasm::ExternKind.
+using Extern = std::variant<Function*, Table*, LinearMemory*, Global*, Tag*>;
+
+/// A module's index spaces, resolved. The Store owns what they point to.
+struct Instance {
+  std::shared_ptr<const wasm::Module> module;
+  std::vector<TypeId> type_ids;
+  std::vector<Function*> functions;
+  std::vector<Table*> tables;
+  LinearMemory* memory = nullptr;
+  std::vector<Global*> globals;
+  std::vector<Tag*> tags;
+  std::vector<std::vector<Slot>> elements;          // a dropped segment is empty
+  std::vector<std::span<const std::uint8_t>> data;  // likewise
+
+  std::optional<Extern> find_export(std::string_view name) const;
+};
+
+}  // namespace wasmscope::interp

@@ -1,0 +1,94 @@
+#pragma once
+
+#include <atomic>
+#include <limits>
+#include <memory>
+#include <optional>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "runtime/interp/exceptions.hpp"
+#include "runtime/interp/registers.hpp"
+#include "runtime/interp/store.hpp"
+
+namespace wasmscope::interp {
+
+/// Runs the functions of a Store, one call at a time, and calls the profiler's hooks. A Store has one Machine.
+/// It drives the dispatch loop and does what the loop leaves to it: polls, imports, first calls, throws and traps.
+class Machine final : Runtime {
+ public:
+  static constexpr std::size_t max_call_depth = 100'000;
+
+  enum class Status : std::uint8_t {
+    paused,    // its time is up: run() again
+    sleeping,  // likewise, at wake_time_ms()
+    returned,
+    exited,
+    trapped,  // an uncaught exception too
+    cancelled,
+  };
+
+  explicit Machine(Store& store);
+  ~Machine() override;
+
+  /// Sets up a call for run(). The previous one has ended, and `arguments` fit the function's type.
+  void begin(Function& function, std::span<const Slot> arguments);
+  /// Runs until the call ends or sleeps, or until the Recorder's clock has passed `until_ms`.
+  Status run(double until_ms = std::numeric_limits<double>::infinity());
+  /// Safe in a signal handler.
+  void cancel();
+
+  double wake_time_ms() const { return *wake_time_ms_; }
+  std::span<const Slot> results() const;
+  std::uint32_t exit_code() const { return exit_code_; }
+  const std::string& trap_message() const { return trap_message_; }
+  /// The calls that were open at the trap, innermost first.
+  const std::vector<FunctionId>& trap_stack() const { return trap_stack_; }
+
+ private:
+  /// Nothing while the dispatch loop is to go on.
+  using Stop = std::optional<Status>;
+
+  Work work() const override { return now_; }
+  void flags_changed() override;
+
+  Stop resume();
+  Stop serve_request();
+  Stop poll();
+  Stop call(Function& callee, std::byte* fp);
+  Stop tail_call(Function& callee);
+  Stop call_host();
+  Stop finish_import();
+  Stop return_to_caller();
+  Stop throw_exception();
+  Status trap(std::string_view message);
+  Status end(Status status);
+
+  void leave_frame();
+  void switch_to(Instance* instance);
+  Frame* root_frame() const { return frames_.get(); }
+  std::byte* stack_begin() const { return reinterpret_cast<std::byte*>(stack_.get()); }
+
+  Context context_;
+  Registers registers_;
+  Store& store_;
+  ExceptionPool exceptions_;
+  std::unique_ptr<Slot[]> stack_;
+  std::unique_ptr<Frame[]> frames_;  // the first stands for the host
+
+  /// Starts high, so that Registers::count, which lags by the position, cannot wrap.
+  Work now_ = Work{1} << 32;
+  double until_ms_ = 0;
+  bool time_is_up_ = false;
+  std::atomic<bool> cancelled_ = false;
+  Function* entry_ = nullptr;
+  bool started_ = false;
+  std::optional<double> wake_time_ms_;
+
+  std::uint32_t exit_code_ = 0;
+  std::string trap_message_;
+  std::vector<FunctionId> trap_stack_;
+};
+
+}  // namespace wasmscope::interp
