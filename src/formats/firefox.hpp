@@ -7,7 +7,8 @@
 
 namespace wasmscope::formats {
 
-/// The Firefox Profiler's processed format, which is also our stored one.
+/// The Firefox Profiler's processed format, which is also our stored one: see docs/profile-format.md.
+/// Counts are kept exactly and times to a microsecond.
 std::string write_firefox(const Profile& profile);
 
 /// Reads what write_firefox wrote, in this release or an earlier one. Throws Error for anything else.

@@ -6,10 +6,23 @@
 
 namespace wasmscope::formats {
 
+// In both, a figure that wasn't measured is absent: `calls` and instructions in sample mode, and an import's
+// instructions. So are an unknown `index`, `file` and `line`.
+
 /// The JSON behind `profile.summary()` and `report --json`: functions, hottest first, and the session's report.
+///
+///     {"functions": [{"id", "module", "index", "name", "rawName", "file", "line",
+///                     "calls", "selfInstructions", "totalInstructions", "selfMs", "totalMs"}],
+///      "capabilities": [{"name", "state", "requested", "reason"}], "artifacts": [{"name", "path"}], "warnings": []}
 std::string write_summary(const Profile& profile);
 
-/// The JSON behind `profile.tree()`: every call path with its figures.
+/// The JSON behind `profile.tree()`: every call path with its figures. It is flat, as a path may be deeper than a
+/// JSON parser nests.
+///
+///     {"nodes": [{"parent", "function", "name",
+///                 "calls", "selfInstructions", "totalInstructions", "selfMs", "totalMs"}]}
+///
+/// `parent` is the index of an earlier node, or null for a root. `function` is an `id` of the summary.
 std::string write_tree(const Profile& profile);
 
 }  // namespace wasmscope::formats
