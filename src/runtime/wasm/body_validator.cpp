@@ -9,23 +9,72 @@ namespace wasmscope::wasm {
 void BodyValidator::validate(const Function& function) {
   limit::body_size.check(function.body.size, function.body.offset);
   const FuncType& type = module_.types[function.type];
-  Reader reader(module_.bytes, function.body);
-  locals_.read(reader, type.params);
+  Reader body(module_.bytes, function.body);
+  locals_.read(body, type.params);
   stack_.open(Opcode::block, {}, type.results);
+  check_code(body);
+}
+
+// Load time is spent here, and mostly on mispredicted jumps. So the instructions that make up nearly all compiled code
+// are told apart by one jump and read their own immediates; the others are decoded first and then dispatched again.
+[[gnu::flatten]] void BodyValidator::check_code(const Reader& code) {
+  Reader reader = code;
   while (stack_.has_blocks()) {
     stack_.move_to(reader.offset());
-    check(read_instruction(reader));
+    switch (const Opcode opcode = reader.opcode()) {
+      case Opcode::local_get: stack_.push(local(reader.u32())); break;
+      case Opcode::local_set: stack_.pop(local(reader.u32())); break;
+      case Opcode::local_tee: {
+        const ValType type = local(reader.u32());
+        stack_.pop(type);
+        stack_.push(type);
+        break;
+      }
+      case Opcode::global_get: stack_.push(at(module_.globals, reader.u32(), "global").type.type); break;
+      case Opcode::global_set: set_global(reader.u32()); break;
+      case Opcode::i32_const:
+        reader.s32();
+        stack_.push(ValType::i32);
+        break;
+      case Opcode::i64_const:
+        reader.s64();
+        stack_.push(ValType::i64);
+        break;
+      case Opcode::if_: stack_.pop(ValType::i32); [[fallthrough]];
+      case Opcode::block:
+      case Opcode::loop: open_block(opcode, read_block_type(reader)); break;
+      case Opcode::end: end_block(); break;
+      case Opcode::br: branch(reader.u32()); break;
+      case Opcode::br_if: branch_if(reader.u32()); break;
+      case Opcode::call: call(function_type(reader.u32())); break;
+      default: check_other(reader, opcode);
+    }
   }
   if (!reader.at_end()) throw_malformed(reader.offset(), "there are bytes after the function's final end");
 }
 
-void BodyValidator::check(const Instruction& instruction) {
+void BodyValidator::check_other(Reader& reader, Opcode opcode) {
+  const OpcodeInfo& entry = info(opcode);
+  if (entry.immediate == Immediate::none && entry.has_signature) return apply_signature(entry);
+  if (entry.immediate == Immediate::memory_access) {
+    Instruction access{.opcode = opcode};
+    immediates::read_memory_access(reader, access);
+    check_memory_access(access);
+    return apply_signature(entry);
+  }
+  reader = check_rare(reader, opcode);
+}
+
+// Takes and returns the Reader by value, so that check_code's never has its address taken.
+[[gnu::noinline]] Reader BodyValidator::check_rare(Reader reader, Opcode opcode) {
+  check_decoded(read_immediates(reader, opcode));
+  return reader;
+}
+
+void BodyValidator::check_decoded(const Instruction& instruction) {
   const std::uint32_t index = instruction.index;
   switch (instruction.opcode) {
     case Opcode::unreachable: return stack_.mark_dead();
-    case Opcode::if_: stack_.pop(ValType::i32); [[fallthrough]];
-    case Opcode::block:
-    case Opcode::loop:
     case Opcode::try_: return open_block(instruction.opcode, instruction.block);
     case Opcode::try_table:
       check_catch_clauses(instruction.list);
@@ -33,16 +82,8 @@ void BodyValidator::check(const Instruction& instruction) {
     case Opcode::else_: return begin_else();
     case Opcode::catch_: return begin_catch(instruction.opcode, tag_payload(index));
     case Opcode::catch_all: return begin_catch(instruction.opcode, {});
-    case Opcode::end: return end_block();
     case Opcode::delegate: return end_with_delegate(index);
 
-    case Opcode::br: stack_.pop(stack_.label(index).label_types()); return stack_.mark_dead();
-    case Opcode::br_if: {
-      const Types carried = stack_.label(index).label_types();
-      stack_.pop(ValType::i32);
-      stack_.pop(carried);
-      return stack_.push(carried);
-    }
     case Opcode::br_table: return branch_table(instruction);
     case Opcode::return_: stack_.pop(stack_.outermost().results); return stack_.mark_dead();
     case Opcode::throw_: stack_.pop(tag_payload(index)); return stack_.mark_dead();
@@ -55,7 +96,6 @@ void BodyValidator::check(const Instruction& instruction) {
       return stack_.mark_dead();
     }
 
-    case Opcode::call: return call(function_type(index));
     case Opcode::call_indirect: return call(pop_indirect_callee(instruction));
     case Opcode::return_call: return tail_call(function_type(index));
     case Opcode::return_call_indirect: return tail_call(pop_indirect_callee(instruction));
@@ -66,20 +106,6 @@ void BodyValidator::check(const Instruction& instruction) {
       const auto type = static_cast<ValType>(instruction.bits);
       stack_.pop(std::array{type, type, ValType::i32});
       return stack_.push(type);
-    }
-
-    case Opcode::local_get: return stack_.push(local(index));
-    case Opcode::local_set: return stack_.pop(local(index));
-    case Opcode::local_tee: {
-      const ValType type = local(index);
-      stack_.pop(type);
-      return stack_.push(type);
-    }
-    case Opcode::global_get: return stack_.push(at(module_.globals, index, "global").type.type);
-    case Opcode::global_set: {
-      const GlobalType global = at(module_.globals, index, "global").type;
-      if (!global.is_mutable) throw_invalid(stack_.offset(), "global is immutable: global.set ", index);
-      return stack_.pop(global.type);
     }
 
     case Opcode::table_get: stack_.pop(ValType::i32); return stack_.push(table_element(index));
@@ -122,15 +148,15 @@ void BodyValidator::check(const Instruction& instruction) {
       break;
     default: break;
   }
-  check_with_signature(instruction);
-}
-
-void BodyValidator::check_with_signature(const Instruction& instruction) {
   const OpcodeInfo& entry = info(instruction.opcode);
   if (entry.access_size != 0) check_memory_access(instruction);
-  if (instruction.lane != 0 && instruction.lane >= entry.lane_count) {
+  if (entry.lane_count != 0 && instruction.lane >= entry.lane_count) {
     throw_invalid(stack_.offset(), "invalid lane index: ", entry.name, " has no lane ", instruction.lane);
   }
+  apply_signature(entry);
+}
+
+void BodyValidator::apply_signature(const OpcodeInfo& entry) {
   for (std::size_t param = entry.param_count; param > 0; --param) stack_.pop(entry.params[param - 1]);
   if (entry.result) stack_.push(*entry.result);
 }
@@ -207,6 +233,18 @@ void BodyValidator::check_catch_clauses(ByteRange clauses) const {
   }
 }
 
+void BodyValidator::branch(std::uint32_t label) {
+  stack_.pop(stack_.label(label).label_types());
+  stack_.mark_dead();
+}
+
+void BodyValidator::branch_if(std::uint32_t label) {
+  const Types carried = stack_.label(label).label_types();
+  stack_.pop(ValType::i32);
+  stack_.pop(carried);
+  stack_.push(carried);
+}
+
 void BodyValidator::branch_table(const Instruction& instruction) {
   stack_.pop(ValType::i32);
   const Types fallback = stack_.label(instruction.second_index).label_types();
@@ -245,6 +283,12 @@ const FuncType& BodyValidator::pop_indirect_callee(const Instruction& instructio
   const FuncType& callee = at(module_.types, instruction.index, "type");
   stack_.pop(ValType::i32);
   return callee;
+}
+
+void BodyValidator::set_global(std::uint32_t index) {
+  const GlobalType global = at(module_.globals, index, "global").type;
+  if (!global.is_mutable) throw_invalid(stack_.offset(), "global is immutable: global.set ", index);
+  stack_.pop(global.type);
 }
 
 void BodyValidator::select_untyped() {

@@ -21,8 +21,12 @@ class BodyValidator {
   void validate(const Function& function);
 
  private:
-  void check(const Instruction& instruction);
-  void check_with_signature(const Instruction& instruction);
+  void check_code(const Reader& code);
+  void check_other(Reader& reader, Opcode opcode);
+  Reader check_rare(Reader reader, Opcode opcode);
+  void check_decoded(const Instruction& instruction);
+
+  void apply_signature(const OpcodeInfo& entry);
   void check_memory_access(const Instruction& instruction) const;
   void check_memory() const;
   void check_data_segment(std::uint32_t index) const;
@@ -34,10 +38,13 @@ class BodyValidator {
   void end_block();
   void end_with_delegate(std::uint32_t label);
   void check_catch_clauses(ByteRange clauses) const;
+  void branch(std::uint32_t label);
+  void branch_if(std::uint32_t label);
   void branch_table(const Instruction& instruction);
   void call(const FuncType& callee);
   void tail_call(const FuncType& callee);
   const FuncType& pop_indirect_callee(const Instruction& instruction);
+  void set_global(std::uint32_t index);
   void select_untyped();
 
   template <typename Entry>

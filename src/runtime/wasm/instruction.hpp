@@ -93,11 +93,11 @@ void read_list(Reader& reader, Instruction& instruction, ReadEntry read_entry) {
 
 }  // namespace immediates
 
-/// Checks the encoding only: indices and lanes may be out of range until the module is validated.
-inline Instruction read_instruction(Reader& reader) {
+/// The rest of an instruction whose opcode has been read.
+inline Instruction read_immediates(Reader& reader, Opcode opcode) {
   using namespace immediates;
-  Instruction instruction{.opcode = reader.opcode()};
-  switch (info(instruction.opcode).immediate) {
+  Instruction instruction{.opcode = opcode};
+  switch (info(opcode).immediate) {
     case Immediate::unassigned: std::unreachable();
     case Immediate::none: break;
     case Immediate::index: instruction.index = reader.u32(); break;
@@ -145,6 +145,9 @@ inline Instruction read_instruction(Reader& reader) {
   }
   return instruction;
 }
+
+/// Checks the encoding only: indices and lanes may be out of range until the module is validated.
+inline Instruction read_instruction(Reader& reader) { return read_immediates(reader, reader.opcode()); }
 
 /// Reads the local declarations that a body starts with, calling `visit(count, type)` for each. A count may be 0.
 template <typename Visit>
