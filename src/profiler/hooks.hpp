@@ -1,14 +1,15 @@
 #pragma once
 
-#include <atomic>
 #include <cstdint>
 
+#include "profiler/alarm.hpp"
+#include "profiler/call_stack.hpp"
 #include "profiler/recorder.hpp"
+#include "profiler/work_budget.hpp"
 
 namespace wasmscope {
 
-/// A runtime's running count of executed instructions. It never decreases.
-using Work = std::uint64_t;
+struct Participant;
 
 /// What the Recorder asks of a runtime.
 class Runtime {
@@ -26,23 +27,52 @@ class Hooks {
   /// The depth to go back to. Valid until the next Runtime::flags_changed().
   using Token = std::uint32_t;
 
+  /// Neither calls the runtime, and either may come in the middle of a profile.
   Hooks(Recorder& recorder, Runtime& runtime);
+  ~Hooks();
+  Hooks(const Hooks&) = delete;
+  Hooks& operator=(const Hooks&) = delete;
 
   /// The runtime runs between these two. Other time is idle, unless an import is still open.
   void begin_slice(Work now);
   void end_slice(Work now);
 
   /// Tested before every enter and leave, and on loop back-edges, whether or not a profile runs.
-  bool poll_due(Work now) const { return now >= deadline_.load(std::memory_order_relaxed); }
+  [[gnu::always_inline]] bool poll_due(Work now) const { return alarm_.is_due(now); }
   /// Samples the current stack if it is time to, sets the next deadline, and returns the clock's reading.
   double poll(Work now);
   /// Makes the next poll site fire. Safe in a signal handler and from another thread.
-  void request_poll() { deadline_.store(0, std::memory_order_relaxed); }
+  void request_poll() { alarm_.trip(); }
+  /// The same, and under a timer trigger that poll takes a sample.
+  void tick() { alarm_.tick(); }
 
   /// The hot path, for a function that isn't timed: inline, with no call, clock or allocation in it.
   /// try_enter changes nothing and returns false when the general enter() is needed.
-  bool try_enter(FunctionId function, Work now, Token& token);
-  void leave_untimed(Token token, Work now);
+  [[gnu::always_inline]] bool try_enter(FunctionId function, Work now, Token& token) {
+    const Token depth = stack_.depth();
+    if (stack_.is_full()) [[unlikely]] {
+      return false;
+    }
+    if (counted_tree_ == nullptr) {
+      stack_.push(function);
+    } else {
+      CallNode& caller = *stack_.top().node;
+      CallNode* callee = counted_tree_->find(caller, function);
+      if (callee == nullptr) [[unlikely]] {
+        return false;
+      }
+      stack_.push(function).node = callee;
+      ++callee->calls;
+      count_work_in(caller, now);
+    }
+    token = depth;
+    return true;
+  }
+  /// No frame above the token's may be timed.
+  [[gnu::always_inline]] void leave_untimed(Token token, Work now) {
+    count_work(now);
+    stack_.pop_to(token);
+  }
 
   /// For any function that has the enter flag. leave() also closes every frame that was skipped above the token's.
   Token enter(FunctionId function, Work now);
@@ -56,7 +86,34 @@ class Hooks {
   void end_import();
 
  private:
-  std::atomic<Work> deadline_{0};
+  friend class Recorder;
+
+  [[gnu::always_inline]] void count_work_in(CallNode& node, Work now) {
+    node.self_instructions += now - counted_work_;
+    counted_work_ = now;
+  }
+  [[gnu::always_inline]] void count_work(Work now) {
+    if (counted_tree_ != nullptr) count_work_in(*stack_.top().node, now);
+  }
+  Token push(FunctionId function, bool seeded);
+  Session& session() const { return *recorder_.session_; }
+  void join_profile();
+  void forget_profile();
+
+  // All that the hot path reads comes first, to share a cache line.
+  Alarm alarm_;
+  CallTree* counted_tree_ = nullptr;  // set only in exact mode
+  Work counted_work_ = 0;
+  CallStack stack_;
+
+  Recorder& recorder_;
+  Runtime& runtime_;
+  Participant* participant_ = nullptr;  // set while a profile runs
+  WorkBudget budget_;
+  Work resumed_at_ = 0;  // the count when the guest last had to wait, for an import or a slice
+  bool in_slice_ = false;
+  bool in_import_ = false;
+  bool ticked_before_import_ = false;
 };
 
 }  // namespace wasmscope

@@ -2,37 +2,33 @@
 
 #include <cstdint>
 #include <functional>
+#include <memory>
 #include <string>
 #include <vector>
 
 #include "profiler/clock.hpp"
+#include "profiler/options.hpp"
 #include "profiler/profile.hpp"
 #include "profiler/span.hpp"
 
 namespace wasmscope {
 
-/// What makes a poll site take a sample.
-enum class Trigger : std::uint8_t {
-  timer_thread,  // not under Emscripten
-  work_budget,
-};
-
-struct ProfileOptions {
-  Mode mode = Mode::exact;
-  double interval_ms = 1;
-  std::vector<std::string> include;  // globs on function names; none means every function
-  std::vector<std::string> exclude;
-  std::vector<std::string> trace;
-  SpanSink* spans = nullptr;  // must outlive the profile
-};
+class FunctionRegistry;
+class Hooks;
+class Session;
 
 /// Knows every function, and records one profile at a time from the runtimes that hold Hooks on it. One thread only.
 class Recorder {
  public:
+  /// It must outlive its Hooks.
   Recorder(Clock& clock, Trigger trigger);
+  Recorder(const Recorder&) = delete;
+  Recorder& operator=(const Recorder&) = delete;
+  ~Recorder();
 
   /// Gives `count` functions consecutive ids and returns the first. `describe` is called later, for those whose name
-  /// is needed. A `key` seen before returns the same ids, so two runs of one program add up.
+  /// is needed. A `key` seen before returns the same ids, so two runs of one program add up; the first
+  /// `describe` is kept for the life of the Recorder, and must own what it reads.
   FunctionId register_functions(const std::string& key, std::uint32_t count,
                                 std::function<FunctionInfo(std::uint32_t)> describe);
   FunctionInfo describe(FunctionId function) const;
@@ -41,13 +37,22 @@ class Recorder {
   /// Both may be called at any moment, also from an import. They throw Error for a bad option or when out of turn.
   void start(ProfileOptions options);
   Profile stop();
-  bool is_profiling() const;
+  bool is_profiling() const { return session_ != nullptr; }
 
   /// Both do nothing while no profile runs.
   void mark(std::string name, MarkerKind kind = MarkerKind::user);
   void warn(std::string warning);
 
-  Clock& clock() const;
+  Clock& clock() const { return clock_; }
+
+ private:
+  friend class Hooks;
+
+  Clock& clock_;
+  Trigger trigger_;
+  std::unique_ptr<FunctionRegistry> registry_;
+  std::unique_ptr<Session> session_;
+  std::vector<Hooks*> hooks_;
 };
 
 }  // namespace wasmscope

@@ -21,7 +21,8 @@ struct Span {
 class SpanSink {
  public:
   virtual ~SpanSink() = default;
-  /// Receives a batch, parents first. The time it takes is not charged to the program.
+  /// Receives a batch, parents first. The time it takes is not charged to the program. It must not throw, nor start
+  /// or stop a profile.
   virtual void emit(std::span<const Span> spans) = 0;
 };
 

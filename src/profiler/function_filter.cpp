@@ -1,0 +1,73 @@
+#include "profiler/function_filter.hpp"
+
+#include <algorithm>
+
+#include "profiler/error.hpp"
+#include "profiler/glob.hpp"
+
+namespace wasmscope {
+
+FunctionFilter::FunctionFilter(const FunctionRegistry& registry, const ProfileOptions& options) : registry_(registry) {
+  for (const std::string& text : options.include) include_.push_back({text});
+  for (const std::string& text : options.exclude) exclude_.push_back({text});
+  for (const std::string& text : options.trace) trace_.push_back({text});
+}
+
+InstrumentationFlags FunctionFilter::flags(FunctionId function) {
+  if (function >= known_.size()) {
+    if (function >= registry_.size()) throw Error("function ", function, " is not registered");
+    known_.resize(registry_.size());
+  }
+  if (!known_[function]) {
+    const bool has_globs = !include_.empty() || !exclude_.empty() || !trace_.empty();
+    known_[function] = has_globs ? flags_for(registry_.describe(function).name) : instrument::frame;
+  }
+  return *known_[function];
+}
+
+InstrumentationFlags FunctionFilter::flags_for(const std::string& name) {
+  // Every glob is tried, so that one that is shadowed by another still counts as matched.
+  const auto any_matches = [&name](std::vector<Glob>& globs) {
+    bool any = false;
+    for (Glob& glob : globs) {
+      if (glob_matches(glob.text, name)) any = glob.matched = true;
+    }
+    return any;
+  };
+  const bool included = any_matches(include_) || include_.empty();
+  const bool excluded = any_matches(exclude_);
+  if (any_matches(trace_)) return instrument::frame | instrument::timed;
+  return included && !excluded ? instrument::frame : 0;
+}
+
+std::vector<FunctionId> FunctionFilter::asked() const {
+  std::vector<FunctionId> functions;
+  for (FunctionId function = 0; function < known_.size(); ++function) {
+    if (known_[function]) functions.push_back(function);
+  }
+  return functions;
+}
+
+bool FunctionFilter::has_unmatched_glob() const {
+  const auto all_matched = [](const std::vector<Glob>& globs) { return std::ranges::all_of(globs, &Glob::matched); };
+  return !all_matched(include_) || !all_matched(exclude_) || !all_matched(trace_);
+}
+
+void FunctionFilter::report(Warnings& warnings) {
+  // A runtime may ask only about the functions that it runs, and a glob that names another one is no mistake.
+  for (FunctionId function = 0; function < registry_.size() && has_unmatched_glob(); ++function) {
+    flags_for(registry_.describe(function).name);
+  }
+  const auto warn = [&warnings](const char* option, const std::vector<Glob>& globs) {
+    for (const Glob& glob : globs) {
+      if (glob.matched) continue;
+      warnings.add(concat("The ", option, " glob \"", glob.text,
+                          "\" matched no function. A glob must match the whole name; * and ? are its wildcards."));
+    }
+  };
+  warn("include", include_);
+  warn("exclude", exclude_);
+  warn("trace", trace_);
+}
+
+}  // namespace wasmscope

@@ -1,0 +1,40 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "profiler/function_registry.hpp"
+#include "profiler/options.hpp"
+#include "profiler/warnings.hpp"
+
+namespace wasmscope {
+
+/// Turns one profile's globs into instrumentation flags. With no globs it never asks for a name.
+class FunctionFilter {
+ public:
+  FunctionFilter(const FunctionRegistry& registry, const ProfileOptions& options);
+
+  InstrumentationFlags flags(FunctionId function);
+  /// The functions that a runtime has asked about.
+  std::vector<FunctionId> asked() const;
+  /// Warns of each glob that matches no registered function.
+  void report(Warnings& warnings);
+
+ private:
+  struct Glob {
+    std::string text;
+    bool matched = false;
+  };
+
+  InstrumentationFlags flags_for(const std::string& name);
+  bool has_unmatched_glob() const;
+
+  const FunctionRegistry& registry_;
+  std::vector<Glob> include_;
+  std::vector<Glob> exclude_;
+  std::vector<Glob> trace_;
+  std::vector<std::optional<InstrumentationFlags>> known_;
+};
+
+}  // namespace wasmscope

@@ -1,0 +1,44 @@
+#pragma once
+
+#include <cstdint>
+#include <functional>
+#include <limits>
+#include <string>
+#include <unordered_map>
+#include <vector>
+
+#include "profiler/function.hpp"
+
+namespace wasmscope {
+
+/// Ids that no registered function has.
+inline constexpr FunctionId no_function = std::numeric_limits<FunctionId>::max();
+inline constexpr FunctionId excluded_functions = no_function - 1;  // stands for work done with an empty stack
+inline constexpr FunctionId folded_paths = no_function - 2;        // holds the paths past the call tree's cap
+
+/// Hands out function ids in blocks, and finds out about a function only when asked.
+class FunctionRegistry {
+ public:
+  using Describe = std::function<FunctionInfo(std::uint32_t)>;
+
+  /// See Recorder::register_functions.
+  FunctionId add(const std::string& key, std::uint32_t count, Describe describe);
+  /// Throws Error for an id that was never handed out.
+  FunctionInfo describe(FunctionId function) const;
+  bool is_import(FunctionId function);
+  std::uint32_t size() const { return size_; }
+
+ private:
+  struct Block {
+    FunctionId first;
+    std::uint32_t count;
+    Describe describe;
+  };
+
+  std::vector<Block> blocks_;
+  std::unordered_map<std::string, std::size_t> block_by_key_;
+  std::unordered_map<FunctionId, bool> known_imports_;
+  std::uint32_t size_ = 0;
+};
+
+}  // namespace wasmscope

@@ -1,0 +1,60 @@
+#include "profiler/recorder.hpp"
+
+#include <cmath>
+#include <utility>
+
+#include "profiler/error.hpp"
+#include "profiler/hooks.hpp"
+#include "profiler/session.hpp"
+
+namespace wasmscope {
+
+Recorder::Recorder(Clock& clock, Trigger trigger)
+    : clock_(clock), trigger_(trigger), registry_(std::make_unique<FunctionRegistry>()) {}
+
+Recorder::~Recorder() = default;
+
+FunctionId Recorder::register_functions(const std::string& key, std::uint32_t count,
+                                        std::function<FunctionInfo(std::uint32_t)> describe) {
+  return registry_->add(key, count, std::move(describe));
+}
+
+FunctionInfo Recorder::describe(FunctionId function) const { return registry_->describe(function); }
+
+InstrumentationFlags Recorder::flags(FunctionId function) { return session_ ? session_->flags(function) : 0; }
+
+void Recorder::start(ProfileOptions options) {
+  if (session_) throw Error("a profile is already running: stop it before starting another");
+  if (std::isnan(options.interval_ms) || options.interval_ms < 0.01 || options.interval_ms > 1000) {
+    throw Error("the sampling interval must be a number from 0.01 to 1000 ms");
+  }
+  session_ = std::make_unique<Session>(clock_, trigger_, *registry_, std::move(options));
+  for (Hooks* hooks : hooks_) {
+    hooks->join_profile();
+    hooks->counted_work_ = hooks->runtime_.work();
+  }
+  for (Hooks* hooks : hooks_) hooks->runtime_.flags_changed();
+  session_->begin();
+}
+
+Profile Recorder::stop() {
+  if (!session_) throw Error("no profile is running: start one before stopping it");
+  for (Hooks* hooks : hooks_) {
+    if (hooks->in_slice_) hooks->count_work(hooks->runtime_.work());
+  }
+  Profile profile = session_->finish();
+  session_.reset();
+  for (Hooks* hooks : hooks_) hooks->forget_profile();
+  for (Hooks* hooks : hooks_) hooks->runtime_.flags_changed();
+  return profile;
+}
+
+void Recorder::mark(std::string name, MarkerKind kind) {
+  if (session_) session_->mark(std::move(name), kind);
+}
+
+void Recorder::warn(std::string warning) {
+  if (session_) session_->warn(std::move(warning));
+}
+
+}  // namespace wasmscope

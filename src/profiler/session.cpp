@@ -1,0 +1,227 @@
+#include "profiler/session.hpp"
+
+#include <algorithm>
+#include <utility>
+
+#include "profiler/profile_assembly.hpp"
+#include "profiler/work_budget.hpp"
+
+namespace wasmscope {
+
+Session::Session(Clock& clock, Trigger trigger, FunctionRegistry& registry, ProfileOptions options)
+    : clock_(clock),
+      trigger_(trigger),
+      registry_(registry),
+      options_(std::move(options)),
+      filter_(registry, options_),
+      timeline_(options_.interval_ms),
+      timer_(trigger == Trigger::timer_thread ? TimerThread::start(options_.interval_ms) : nullptr) {}
+
+void Session::begin() {
+  start_ms_ = now_ms_ = clock_.now_ms();
+  if (options_.spans != nullptr) spans_.emplace(*options_.spans, start_ms_);
+  choose_owner();
+}
+
+Profile Session::finish() {
+  advance();
+  const double end_ms = now_ms_;
+  timer_.reset();
+  for (Participant& participant : participants_) settle(participant);
+  flush_spans(false);
+
+  Profile profile{
+      .mode = options_.mode,
+      .interval_ms = options_.interval_ms,
+      .start_unix_ms = clock_.origin_unix_ms() + start_ms_,
+      .duration_ms = end_ms - start_ms_,
+      .capabilities = capabilities_of(options_, trigger_),
+  };
+  add_thread(profile, registry_, tree_, timeline_.finish(start_ms_, end_ms),
+             markers_.finish(registry_, start_ms_, end_ms));
+  profile.name = name_of(profile, registry_, filter_.asked());
+
+  Warnings warnings;
+  tree_.report(warnings);
+  timeline_.report(warnings);
+  markers_.report(warnings);
+  if (spans_) spans_->report(warnings);
+  filter_.report(warnings);
+  runtime_warnings_.append_to(profile.warnings);
+  warnings.append_to(profile.warnings);
+  return profile;
+}
+
+double Session::poll_period_ms() const {
+  constexpr double polls_per_interval = 5;
+  if (trigger_ != Trigger::work_budget) return WorkBudget::default_period_ms;
+  return std::min(options_.interval_ms / polls_per_interval, WorkBudget::default_period_ms);
+}
+
+Participant& Session::join(CallStack& stack, Alarm& alarm, bool in_slice, bool in_import) {
+  ++turns_;
+  participants_.push_back({
+      .stack = stack,
+      .alarm = alarm,
+      .sampler = Sampler(stack, tree_, timeline_, options_.interval_ms, turns_),
+      .in_slice = in_slice,
+      .in_import = in_import,
+      .turn = turns_,
+  });
+  if (timer_) timer_->add(alarm);
+  return participants_.back();
+}
+
+void Session::part(Participant& participant) {
+  advance();
+  settle(participant);
+  if (owner_ == &participant) {
+    flush_spans(false);
+    owner_ = nullptr;
+  }
+  if (timer_) timer_->remove(participant.alarm);
+  participants_.remove_if([&participant](const Participant& other) { return &other == &participant; });
+  choose_owner();
+}
+
+void Session::settle(Participant& participant) {
+  end_traced_calls(participant, 0);
+  participant.sampler.end_import();
+  participant.sampler.settle();
+}
+
+void Session::advance_to(double now_ms) {
+  if (now_ms <= now_ms_) return;
+  if (owner_ != nullptr && owner_->in_import) {
+    owner_->sampler.spend_in_import(now_ms_, now_ms);
+  } else if (owner_ != nullptr) {
+    owner_->sampler.spend_in_guest(now_ms_, now_ms);
+  }
+  now_ms_ = now_ms;
+}
+
+void Session::choose_owner() {
+  const auto claim = [](const Participant& participant) { return std::pair(participant.in_slice, participant.turn); };
+  Participant* next = nullptr;
+  for (Participant& participant : participants_) {
+    if (!participant.in_slice && !participant.in_import) continue;
+    if (next == nullptr || claim(participant) > claim(*next)) next = &participant;
+  }
+  if (next == owner_) return;
+  flush_spans(true);
+  owner_ = next;
+  if (spans_) spans_->resume(now_ms_);
+}
+
+void Session::begin_slice(Participant& participant) {
+  advance();
+  participant.in_slice = true;
+  participant.turn = ++turns_;
+  choose_owner();
+}
+
+void Session::end_slice(Participant& participant) {
+  advance();
+  participant.in_slice = false;
+  choose_owner();
+  if (!has_spans(participant)) return;
+
+  // It sleeps on, so the flush takes nothing from it. Cut where the import began, so that a short sleep stays whole.
+  if (spans_->is_flush_due(now_ms_)) {
+    observe_import();
+  } else {
+    spans_->observe(participant.stack, participant.import_start_ms, participant.import_start_ms);
+  }
+  spans_->flush(participant.stack, true);
+}
+
+void Session::begin_import(Participant& participant) {
+  advance();
+  participant.in_import = true;
+  participant.import_start_ms = now_ms_;
+}
+
+void Session::end_import(Participant& participant) {
+  advance();
+  const bool slow = participant.sampler.end_import();
+  if (slow && has_spans(participant) && observe_import() && !participant.stack.top().has(StackFrame::traced)) {
+    participant.stack.top().notes |= StackFrame::returned;
+    spans_->close_to(participant.stack.depth() - 1);
+  }
+  participant.in_import = false;
+  if (!participant.in_slice) {
+    choose_owner();
+  } else if (slow) {
+    flush_spans_if_due();
+  }
+}
+
+double Session::poll(Participant& participant, bool ticked, double now_ms) {
+  advance_to(now_ms);
+  Sampler& sampler = participant.sampler;
+  const bool due = trigger_ == Trigger::work_budget ? sampler.is_due() : ticked;
+  if (due) sampler.sample();
+  if ((due || sampler.glimpse()) && has_spans(participant)) spans_->sample(participant.stack, now_ms_);
+  flush_spans_if_due();
+  return now_ms_;
+}
+
+void Session::begin_traced_call(Participant& participant, bool seeded) {
+  CallStack& stack = participant.stack;
+  if (!seeded) advance();
+  stack.top().notes |= StackFrame::traced;
+  participant.traced_calls.push_back({stack.depth(), stack.top().function, now_ms_});
+  if (has_spans(participant)) spans_->observe(stack, now_ms_, now_ms_);
+}
+
+void Session::pop_to(Participant& participant, std::uint32_t depth) {
+  const bool ends_traced_call = !participant.traced_calls.empty() && participant.traced_calls.back().depth > depth;
+  if (ends_traced_call) {
+    advance();
+    end_traced_calls(participant, depth);
+    if (has_spans(participant)) {
+      spans_->observe(participant.stack, now_ms_, now_ms_);
+      spans_->close_to(depth);
+    }
+  }
+  participant.stack.pop_to(depth);
+  if (ends_traced_call) flush_spans_if_due();
+}
+
+void Session::end_traced_calls(Participant& participant, std::uint32_t depth) {
+  for (auto& calls = participant.traced_calls; !calls.empty() && calls.back().depth > depth; calls.pop_back()) {
+    markers_.add_call(calls.back().function, calls.back().start_ms, now_ms_);
+  }
+}
+
+/// Shows the owner's open import until now. Returns whether it has a frame of its own.
+bool Session::observe_import() {
+  CallStack& stack = owner_->stack;
+  spans_->observe(stack, owner_->import_start_ms, now_ms_);
+  const bool has_frame = stack.depth() != 0 && registry_.is_import(stack.top().function);
+  if (has_frame) spans_->time_top(stack);
+  return has_frame;
+}
+
+void Session::flush_spans(bool continues) {
+  if (!spans_ || owner_ == nullptr) return;
+  CallStack& stack = owner_->stack;
+  if (owner_->in_import) {
+    observe_import();
+  } else if (stack.depth() != 0) {
+    spans_->sample(stack, now_ms_);
+  } else {
+    spans_->extend_to(now_ms_);
+    spans_->close_to(0);
+  }
+  spans_->flush(stack, continues);
+  // The sink's time is nobody's.
+  now_ms_ = std::max(now_ms_, clock_.now_ms());
+  spans_->resume(now_ms_);
+}
+
+void Session::flush_spans_if_due() {
+  if (spans_ && spans_->is_flush_due(now_ms_)) flush_spans(true);
+}
+
+}  // namespace wasmscope

@@ -1,0 +1,101 @@
+#pragma once
+
+#include <cstdint>
+#include <list>
+#include <memory>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "profiler/clock.hpp"
+#include "profiler/function_filter.hpp"
+#include "profiler/marker_log.hpp"
+#include "profiler/sampler.hpp"
+#include "profiler/span_builder.hpp"
+#include "profiler/timer_thread.hpp"
+
+namespace wasmscope {
+
+/// One runtime's part in a Session.
+struct Participant {
+  struct TracedCall {
+    std::uint32_t depth;
+    FunctionId function;
+    double start_ms;
+  };
+
+  CallStack& stack;
+  Alarm& alarm;
+  Sampler sampler;
+  bool in_slice = false;
+  bool in_import = false;
+  std::uint64_t turn = 0;  // the higher, the later its slice began
+  double import_start_ms = 0;
+  std::vector<TracedCall> traced_calls;
+};
+
+/// One profile while it is being recorded. Each moment has at most one owner, the runtime that is running or else the
+/// latest one to fall asleep in an import. Only the owner gets time and spans, which is why neither ever overlaps.
+class Session {
+ public:
+  Session(Clock& clock, Trigger trigger, FunctionRegistry& registry, ProfileOptions options);
+
+  /// Starts the time line, once the runtimes that were already there have joined and seeded their stacks.
+  void begin();
+  /// Ends it. The participants' stacks must still be in place.
+  Profile finish();
+
+  Participant& join(CallStack& stack, Alarm& alarm, bool in_slice, bool in_import);
+  void part(Participant& participant);
+
+  void begin_slice(Participant& participant);
+  void end_slice(Participant& participant);
+  void begin_import(Participant& participant);
+  void end_import(Participant& participant);
+  /// Returns the time at which the guest goes on.
+  double poll(Participant& participant, bool ticked, double now_ms);
+  /// The top frame, just pushed or seeded, is of a timed function.
+  void begin_traced_call(Participant& participant, bool seeded);
+  /// Pops the stack, ending the traced calls above `depth`.
+  void pop_to(Participant& participant, std::uint32_t depth);
+
+  void mark(std::string name, MarkerKind kind) { markers_.add(kind, std::move(name), clock_.now_ms()); }
+  void warn(std::string warning) { runtime_warnings_.add(std::move(warning)); }
+  InstrumentationFlags flags(FunctionId function) { return filter_.flags(function); }
+  CallTree& tree() { return tree_; }
+  bool counts_calls() const { return options_.mode == Mode::exact; }
+  /// How often a runtime should poll.
+  double poll_period_ms() const;
+
+ private:
+  void advance_to(double now_ms);
+  void advance() { advance_to(clock_.now_ms()); }
+  void choose_owner();
+  void settle(Participant& participant);
+  void end_traced_calls(Participant& participant, std::uint32_t depth);
+
+  bool has_spans(const Participant& participant) const { return spans_ && owner_ == &participant; }
+  bool observe_import();
+  void flush_spans(bool continues);
+  void flush_spans_if_due();
+
+  Clock& clock_;
+  Trigger trigger_;
+  FunctionRegistry& registry_;
+  ProfileOptions options_;
+  FunctionFilter filter_;
+  CallTree tree_;
+  Timeline timeline_;
+  MarkerLog markers_;
+  Warnings runtime_warnings_;
+  std::optional<SpanBuilder> spans_;
+  std::unique_ptr<TimerThread> timer_;
+
+  std::list<Participant> participants_;
+  Participant* owner_ = nullptr;
+  std::uint64_t turns_ = 0;
+  double start_ms_ = 0;
+  double now_ms_ = 0;  // time up to here has been given to its owners
+};
+
+}  // namespace wasmscope
