@@ -1,1 +1,28 @@
+file(GLOB bindings CONFIGURE_DEPENDS bindings/*.cpp)
+add_executable(wasmscope_core ${bindings})
+wasmscope_configure(wasmscope_core)
+target_link_libraries(wasmscope_core PRIVATE wasmscope::runtime wasmscope::formats embind)
+set_target_properties(wasmscope_core PROPERTIES OUTPUT_NAME wasmscope SUFFIX .mjs)
+target_link_options(wasmscope_core PRIVATE
+  -O3 --no-entry
+  -sALLOW_MEMORY_GROWTH -sMAXIMUM_MEMORY=4GB -sSTACK_SIZE=1MB
+  -sDYNAMIC_EXECUTION=0 -sTEXTDECODER=2
+  # core.ts reads the binary, so the glue needs no Node imports, which would trouble bundlers.
+  -sENVIRONMENT=web,worker -sINCOMING_MODULE_JS_API=wasmBinary
+  -sFORCE_FILESYSTEM -sEXPORTED_RUNTIME_METHODS=FS,MEMFS,HEAPU8)
 
+set(dist ${PROJECT_SOURCE_DIR}/dist)
+set(npm_bin ${PROJECT_SOURCE_DIR}/node_modules/.bin)
+file(GLOB_RECURSE typescript CONFIGURE_DEPENDS *.ts)
+add_custom_command(
+  OUTPUT ${dist}/index.js ${dist}/index.d.ts ${dist}/wasmscope.wasm
+  COMMAND ${CMAKE_COMMAND} -E rm -rf ${dist}
+  COMMAND ${npm_bin}/tsc --project .
+  COMMAND ${npm_bin}/esbuild index.ts --bundle --format=esm --target=es2023 --minify-syntax --minify-whitespace
+          --log-level=warning --alias:wasmscope-glue=$<TARGET_FILE:wasmscope_core> --outfile=${dist}/index.js
+  COMMAND ${CMAKE_COMMAND} -E copy ${CMAKE_CURRENT_BINARY_DIR}/wasmscope.wasm ${dist}
+  DEPENDS wasmscope_core ${typescript} tsconfig.json ${PROJECT_SOURCE_DIR}/tsconfig.json
+  WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR}
+  COMMENT "Bundling dist/"
+  VERBATIM)
+add_custom_target(npm_package DEPENDS ${dist}/index.js)

@@ -1,0 +1,125 @@
+// Binds the Recorder, its spans and its finished profiles.
+
+#include <emscripten/bind.h>
+
+#include <memory>
+#include <utility>
+
+#include "formats/firefox.hpp"
+#include "formats/summary.hpp"
+#include "js/bindings/interop.hpp"
+
+namespace wasmscope::js {
+namespace {
+
+/// Hands each batch over in one call, as four numbers a span. devtools.ts reads them.
+class JsSpanSink final : public SpanSink {
+ public:
+  explicit JsSpanSink(val on_spans) : on_spans_(std::move(on_spans)) {}
+
+  void emit(std::span<const Span> spans) override {
+    std::vector<double> numbers;
+    numbers.reserve(spans.size() * 4);
+    for (const Span& span : spans) {
+      const int flags = (span.timed ? 1 : 0) | (span.continued ? 2 : 0) | (span.continues ? 4 : 0);
+      numbers.insert(numbers.end(),
+                     {static_cast<double>(span.function), span.start_ms, span.end_ms, static_cast<double>(flags)});
+    }
+    // A copy, because the callback asks for names, which may grow our memory.
+    on_spans_(view_of<double>(numbers).call<val>("slice"));
+  }
+
+ private:
+  val on_spans_;
+};
+
+std::unique_ptr<JsSpanSink> span_sink;
+
+val start_profile(const val& options) {
+  return guarded([&] {
+    const val on_spans = options["onSpans"];
+    auto sink = on_spans.isUndefined() ? nullptr : std::make_unique<JsSpanSink>(on_spans);
+    recorder().start({
+        .mode = options["mode"].as<std::string>() == "sample" ? Mode::sample : Mode::exact,
+        .interval_ms = options["intervalMs"].as<double>(),
+        .include = to_strings(options["include"]),
+        .exclude = to_strings(options["exclude"]),
+        .trace = to_strings(options["trace"]),
+        .spans = sink.get(),
+    });
+    span_sink = std::move(sink);
+    return val::undefined();
+  });
+}
+
+val stop_profile() {
+  return guarded([] {
+    auto profile = std::make_unique<Profile>(recorder().stop());
+    span_sink.reset();
+    return val(std::move(profile));
+  });
+}
+
+bool is_profiling() { return recorder().is_profiling(); }
+
+val add_mark(std::string name) {
+  return guarded([&] {
+    recorder().mark(std::move(name));
+    return val::undefined();
+  });
+}
+
+const char* kind_name(FunctionKind kind) {
+  switch (kind) {
+    case FunctionKind::wasm: return "wasm";
+    case FunctionKind::import: return "import";
+    case FunctionKind::synthetic: return "synthetic";
+  }
+  std::unreachable();
+}
+
+val describe_function(FunctionId function) {
+  const FunctionInfo info = recorder().describe(function);
+  val description = val::object();
+  description.set("name", info.name);
+  description.set("module", info.module);
+  description.set("kind", kind_name(info.kind));
+  if (info.index) description.set("index", *info.index);
+  return description;
+}
+
+val read_profile(const val& bytes) {
+  return guarded([&] {
+    const std::vector<std::uint8_t> json = to_bytes(bytes);
+    return val(
+        std::make_unique<Profile>(formats::read_firefox({reinterpret_cast<const char*>(json.data()), json.size()})));
+  });
+}
+
+template <std::string (*write)(const Profile&)>
+val write_profile(const Profile& profile) {
+  return guarded([&] {
+    const std::string bytes = write(profile);
+    return copy_to_js(bytes.data(), bytes.size());
+  });
+}
+
+std::string profile_name(const Profile& profile) { return profile.name; }
+
+}  // namespace
+
+EMSCRIPTEN_BINDINGS(profiling) {
+  emscripten::function("startProfile", start_profile);
+  emscripten::function("stopProfile", stop_profile);
+  emscripten::function("isProfiling", is_profiling);
+  emscripten::function("mark", add_mark);
+  emscripten::function("describeFunction", describe_function);
+  emscripten::function("readProfile", read_profile);
+  emscripten::class_<Profile>("Profile")
+      .function("name", profile_name)
+      .function("summary", write_profile<formats::write_summary>)
+      .function("tree", write_profile<formats::write_tree>)
+      .function("firefox", write_profile<formats::write_firefox>);
+}
+
+}  // namespace wasmscope::js

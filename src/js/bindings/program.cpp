@@ -1,0 +1,124 @@
+// Binds a run on the interpreter.
+
+#include "runtime/program.hpp"
+
+#include <emscripten/bind.h>
+
+#include <array>
+#include <memory>
+#include <utility>
+
+#include "js/bindings/interop.hpp"
+#include "profiler/error.hpp"
+
+namespace wasmscope::js {
+namespace {
+
+val type_name(wasm::ValType type) { return val(std::string(wasm::to_string(type))); }
+
+val type_names(const std::vector<wasm::ValType>& types) {
+  val names = val::array();
+  for (const wasm::ValType type : types) names.call<void>("push", type_name(type));
+  return names;
+}
+
+val describe_import(const wasm::Module& module, const wasm::Import& import) {
+  static constexpr std::array kinds{"function", "table", "memory", "global", "tag"};
+  val description = val::object();
+  description.set("module", import.module);
+  description.set("name", import.name);
+  description.set("kind", kinds.at(std::to_underlying(import.kind)));
+  if (import.kind == wasm::ExternKind::function) {
+    description.set("params", type_names(module.function_type(import.index).params));
+    description.set("results", type_names(module.function_type(import.index).results));
+  } else if (import.kind == wasm::ExternKind::global) {
+    description.set("type", type_name(module.globals[import.index].type.type));
+  }
+  return description;
+}
+
+wasm::HostOutcome call_import(const val& callback, wasm::HostCall call) {
+  const val trap = callback(reinterpret_cast<std::uintptr_t>(call.values.data()),
+                            reinterpret_cast<std::uintptr_t>(call.memory.data()), call.memory.size());
+  if (trap.isUndefined()) return wasm::Returned{};
+  return wasm::HostTrap{trap.as<std::string>()};
+}
+
+ProvidedImport link_import(const val& link, const wasm::Module& module, const wasm::Import& import) {
+  const val provided = link(describe_import(module, import));
+  if (provided.isUndefined()) return {};
+  if (provided.isString()) throw Error(provided.as<std::string>());
+  if (import.kind == wasm::ExternKind::global) return provided.as<wasm::Slot>();
+  return wasm::HostFunction{module.function_type(import.index),
+                            [provided](wasm::HostCall call) { return call_import(provided, call); }};
+}
+
+wasi::OutputSink output_to(val callback) {
+  return [callback = std::move(callback)](std::span<const std::uint8_t> bytes) { callback(view_of(bytes)); };
+}
+
+ProgramOptions to_program_options(const val& from) {
+  ProgramOptions options{
+      .name = from["name"].as<std::string>(),
+      .invoke_args = to_strings(from["invokeArgs"]),
+      .wasi = {.args = to_strings(from["argv"]),
+               .env = to_strings(from["env"]),
+               .stdin_bytes = to_bytes(from["stdin"]),
+               .on_stdout = output_to(from["onStdout"]),
+               .on_stderr = output_to(from["onStderr"])},
+      .imports = [link = from["link"]](const wasm::Module& module,
+                                       const wasm::Import& import) { return link_import(link, module, import); },
+  };
+  if (const val invoke = from["invoke"]; invoke.isString()) options.invoke = invoke.as<std::string>();
+  if (const val root = from["root"]; root.isString()) options.wasi.preopens.push_back({root.as<std::string>(), "/"});
+  return options;
+}
+
+val create_program(const val& bytes, const val& options) {
+  return guarded(
+      [&] { return val(std::make_unique<Program>(recorder(), to_bytes(bytes), to_program_options(options))); });
+}
+
+val advance_program(Program& program, double slice_ms) {
+  return guarded([&] {
+    const Program::Progress progress = program.advance(slice_ms);
+    val result = val::object();
+    result.set("finished", progress.finished);
+    result.set("sleepMs", progress.sleep_ms);
+    return result;
+  });
+}
+
+val program_outcome(const Program& program) {
+  const Outcome& outcome = program.outcome();
+  val results = val::array();
+  for (const Value& value : outcome.results) {
+    const std::array slots{value.bits, value.high_bits};
+    val result = val::object();
+    result.set("type", type_name(value.type));
+    result.set("bytes", copy_to_js(slots.data(), sizeof slots));
+    results.call<void>("push", result);
+  }
+  val description = val::object();
+  description.set("exitCode", outcome.exit_code);
+  description.set("results", results);
+  if (outcome.trap) {
+    val trap = val::object();
+    trap.set("message", outcome.trap->message);
+    trap.set("stack", val::array(outcome.trap->stack));
+    description.set("trap", trap);
+  }
+  return description;
+}
+
+}  // namespace
+
+EMSCRIPTEN_BINDINGS(program) {
+  emscripten::function("createProgram", create_program);
+  emscripten::class_<Program>("Program")
+      .function("advance", advance_program)
+      .function("cancel", &Program::cancel)
+      .function("outcome", program_outcome);
+}
+
+}  // namespace wasmscope::js

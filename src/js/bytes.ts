@@ -1,0 +1,9 @@
+export type Binary = ArrayBuffer | ArrayBufferView;
+
+/** Binary data is viewed, not copied. Text becomes UTF-8. */
+export function toBytes(data: Binary | string): Uint8Array {
+  if (typeof data === 'string') return new TextEncoder().encode(data);
+  return ArrayBuffer.isView(data)
+    ? new Uint8Array(data.buffer, data.byteOffset, data.byteLength)
+    : new Uint8Array(data);
+}

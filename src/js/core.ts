@@ -1,0 +1,131 @@
+// The C++ core as bindings/ exposes it. A function that can fail returns its Error, and no callback may throw.
+import instantiate from 'wasmscope-glue';
+
+export type ValueType = 'i32' | 'i64' | 'f32' | 'f64' | 'v128' | 'funcref' | 'externref' | 'exnref';
+export type Bytes = Uint8Array<ArrayBuffer>;
+
+export interface CoreFunction {
+  name: string;
+  module: string;
+  kind: 'wasm' | 'import' | 'synthetic';
+  index?: number;
+}
+
+export interface CoreProfileOptions {
+  mode: 'exact' | 'sample';
+  intervalMs: number;
+  include: readonly string[];
+  exclude: readonly string[];
+  trace: readonly string[];
+  onSpans: ((spans: Float64Array) => void) | undefined;
+}
+
+export interface CoreProfile {
+  name(): string;
+  summary(): Bytes | Error;
+  tree(): Bytes | Error;
+  firefox(): Bytes | Error;
+  delete(): void;
+}
+
+export type CoreImport = { module: string; name: string } & (
+  | { kind: 'function'; params: ValueType[]; results: ValueType[] }
+  | { kind: 'global'; type: ValueType }
+  | { kind: 'table' | 'memory' | 'tag' }
+);
+
+/** Takes addresses in the core's memory, and writes its results over its arguments. Returns a trap's message. */
+export type CoreHostFunction = (values: number, memory: number, memorySize: number) => string | undefined;
+
+export interface CoreProgramOptions {
+  name: string;
+  invoke: string | undefined;
+  invokeArgs: string[];
+  argv: string[];
+  env: string[];
+  /** The folder of FS that the guest sees as `/`. */
+  root: string | undefined;
+  stdin: Uint8Array;
+  /** Both are given a view that is valid only until the core is called again. */
+  onStdout(bytes: Uint8Array): void;
+  onStderr(bytes: Uint8Array): void;
+  /** Returns a function, a global's bits, the reason for a refusal, or nothing to leave the import to WASI. */
+  link(wanted: CoreImport): CoreHostFunction | bigint | string | undefined;
+}
+
+export interface CoreProgram {
+  advance(sliceMs: number): { finished: boolean; sleepMs: number } | Error;
+  cancel(): void;
+  outcome(): {
+    exitCode: number;
+    results: { type: ValueType; bytes: Bytes }[];
+    trap?: { message: string; stack: string[] };
+  };
+  delete(): void;
+}
+
+export interface MemoryFileSystem {
+  createNode(...args: unknown[]): { mode: number; contents: unknown };
+}
+
+export interface FileSystem {
+  mkdir(path: string): void;
+  mkdirTree(path: string): void;
+  rmdir(path: string): void;
+  mount(type: MemoryFileSystem, options: object, path: string): void;
+  unmount(path: string): void;
+  readdir(path: string): string[];
+  lstat(path: string): { mode: number };
+  isDir(mode: number): boolean;
+  isFile(mode: number): boolean;
+  readFile(path: string): Bytes;
+  writeFile(path: string, bytes: Uint8Array): void;
+}
+
+export interface Core {
+  /** Replaced whenever the memory grows, which any call into the core may cause. */
+  readonly HEAPU8: Bytes;
+  readonly FS: FileSystem;
+  readonly MEMFS: MemoryFileSystem;
+  startProfile(options: CoreProfileOptions): undefined | Error;
+  stopProfile(): CoreProfile | Error;
+  isProfiling(): boolean;
+  mark(name: string): undefined | Error;
+  describeFunction(id: number): CoreFunction;
+  readProfile(json: Uint8Array): CoreProfile | Error;
+  createProgram(bytes: Uint8Array, options: CoreProgramOptions): CoreProgram | Error;
+}
+
+export function unwrap<T>(result: T | Error): T {
+  if (result instanceof Error) throw result;
+  return result;
+}
+
+declare const process: { getBuiltinModule(id: 'node:fs/promises'): { readFile(url: URL): Promise<Bytes> } };
+
+async function readBinary(url: URL): Promise<BufferSource> {
+  if (url.protocol === 'file:' && typeof process === 'object') {
+    return process.getBuiltinModule('node:fs/promises').readFile(url);
+  }
+  const response = await fetch(url);
+  if (!response.ok) throw new Error(`cannot load ${url}: HTTP status ${response.status}`);
+  return response.arrayBuffer();
+}
+
+/** Emscripten keeps a folder's entries in a plain object, which loses a file named `__proto__`. */
+function allowAnyFileName({ FS, MEMFS }: Core): void {
+  const { createNode } = MEMFS;
+  MEMFS.createNode = (...args) => {
+    const node = createNode(...args);
+    if (FS.isDir(node.mode)) node.contents = Object.create(null);
+    return node;
+  };
+}
+
+export async function loadCore(): Promise<Core> {
+  // Bundlers recognise this form, and ship the file.
+  const wasmBinary = await readBinary(new URL('./wasmscope.wasm', import.meta.url));
+  const core = (await instantiate({ wasmBinary })) as Core;
+  allowAnyFileName(core);
+  return core;
+}

@@ -1,0 +1,121 @@
+// Draws spans and marks in Chrome's Performance panel.
+import type { CoreFunction } from './core.js';
+
+const TRACK_GROUP = 'wasmscope';
+// Tracks of one name merge across threads, and two calls that partly overlap cost a track its call tree.
+const TRACK = typeof document === 'object' ? 'Calls' : `Calls (worker ${Math.random().toString(36).slice(2, 8)})`;
+
+const KINDS = {
+  wasm: { color: 'primary', label: 'WebAssembly function' },
+  import: { color: 'tertiary', label: 'Import' },
+  synthetic: { color: 'secondary', label: 'Added by the profiler' },
+};
+
+// A span is four numbers: function, start, end and these flags.
+const TIMED = 1;
+const CONTINUED = 2;
+const CONTINUES = 4;
+
+/** DevTools drops User Timing entries that are named after these navigation and resource timing fields. */
+const RESERVED_NAMES = new Set(
+  `navigationStart commitNavigationEnd workerStart fetchStart secureConnectionStart requestStart responseStart
+   responseEnd redirectStart redirectEnd unloadEventStart unloadEventEnd domainLookupStart domainLookupEnd connectStart
+   connectEnd domLoading domInteractive domComplete domContentLoadedEventStart domContentLoadedEventEnd loadEventStart
+   loadEventEnd`.split(/\s+/),
+);
+const ZERO_WIDTH_SPACE = '\u200b';
+
+/** A name that looks like this one, that DevTools shows, and whose clearing removes none of the application's entries. */
+function freeName(wanted: string, type: 'measure' | 'mark'): string {
+  let name = wanted;
+  while (RESERVED_NAMES.has(name) || performance.getEntriesByName(name, type).length > 0) name += ZERO_WIDTH_SPACE;
+  return name;
+}
+
+interface Label {
+  function: CoreFunction;
+  /** What its entries are called: the function's name, unless that was found to be taken. */
+  name: string;
+  /** A measure's detail, for each combination of flags seen so far. */
+  details: object[];
+}
+
+type Batch = { label: Label; start: number; end: number; flags: number }[];
+
+export class DevToolsTrack {
+  readonly #labels = new Map<number, Label>();
+  readonly #api: 'measure' | 'timestamp';
+  readonly #intervalMs: number;
+  readonly #describe: (id: number) => CoreFunction;
+
+  constructor(api: 'measure' | 'timestamp', intervalMs: number, describe: (id: number) => CoreFunction) {
+    this.#api = api;
+    this.#intervalMs = intervalMs;
+    this.#describe = describe;
+  }
+
+  draw(spans: Float64Array): void {
+    const batch: Batch = [];
+    for (let at = 0; at < spans.length; at += 4) {
+      const start = Math.max(0, spans[at + 1] as number);
+      const end = spans[at + 2] as number;
+      if (end > start)
+        batch.push({ label: this.#label(spans[at] as number), start, end, flags: spans[at + 3] as number });
+    }
+    if (this.#api === 'measure') this.#measure(batch);
+    else this.#stamp(batch);
+  }
+
+  mark(text: string): void {
+    if (this.#api === 'timestamp') {
+      console.timeStamp(text);
+      return;
+    }
+    const name = freeName(text, 'mark');
+    performance.mark(name, { detail: { devtools: { dataType: 'marker', color: 'secondary', tooltipText: text } } });
+    performance.clearMarks(name);
+  }
+
+  #measure(batch: Batch): void {
+    // Names are chosen before any is used, so that our own entries are not mistaken for the application's.
+    const labels = new Set(batch.map((span) => span.label));
+    for (const label of labels) label.name = freeName(label.name, 'measure');
+    for (const { label, start, end, flags } of batch) {
+      label.details[flags] ??= this.#detail(label.function, flags);
+      performance.measure(label.name, { start, end, detail: label.details[flags] });
+    }
+    // The trace already has them.
+    for (const label of labels) performance.clearMeasures(label.name);
+  }
+
+  #stamp(batch: Batch): void {
+    const timeStamp: (name: string, ...track: unknown[]) => void = console.timeStamp;
+    for (const { label, start, end } of batch) {
+      timeStamp(label.name, start, end, TRACK, TRACK_GROUP, KINDS[label.function.kind].color);
+    }
+  }
+
+  #label(id: number): Label {
+    let label = this.#labels.get(id);
+    if (!label) {
+      const described = this.#describe(id);
+      label = { function: described, name: described.name, details: [] };
+      this.#labels.set(id, label);
+    }
+    return label;
+  }
+
+  #detail({ name, module, index, kind }: CoreFunction, flags: number): object {
+    const edges = flags & TIMED ? 'timed' : `sampled, good to ${this.#intervalMs} ms`;
+    const slice = [flags & CONTINUED && 'began in an earlier slice', flags & CONTINUES && 'goes on in a later slice'];
+    const properties = [
+      ['Kind', KINDS[kind].label],
+      ['Module', module],
+      ['Function index', String(index ?? '')],
+      ['Edges', edges],
+      ['Call', slice.filter(Boolean).join(', ')],
+    ].filter(([, value]) => value);
+    const tooltipText = `${name} (edges ${edges})`;
+    return { devtools: { track: TRACK, trackGroup: TRACK_GROUP, color: KINDS[kind].color, tooltipText, properties } };
+  }
+}

@@ -1,0 +1,35 @@
+// Turns a guest's output into text.
+
+/** A longer line is printed in pieces, so that output with no line breaks does not pile up. */
+const MAX_LINE_LENGTH = 65_536;
+
+export interface Output {
+  write(bytes: Uint8Array): void;
+  end(): void;
+}
+
+/** Gives the text to `onText` as it comes, or else to the console, line by line. */
+export function textOutput(onText: ((text: string) => void) | undefined, consoleMethod: 'log' | 'error'): Output {
+  const decoder = new TextDecoder('utf-8', { ignoreBOM: true });
+  let unfinishedLine = '';
+
+  function deliver(text: string, last: boolean): void {
+    if (onText) {
+      if (text) onText(text);
+      return;
+    }
+    const lines = text.split('\n');
+    lines[0] = unfinishedLine + lines[0];
+    unfinishedLine = lines.pop() ?? '';
+    if (unfinishedLine.length > (last ? 0 : MAX_LINE_LENGTH)) {
+      lines.push(unfinishedLine);
+      unfinishedLine = '';
+    }
+    for (const line of lines) console[consoleMethod](line);
+  }
+
+  return {
+    write: (bytes) => deliver(decoder.decode(bytes, { stream: true }), false),
+    end: () => deliver(decoder.decode(), true),
+  };
+}

@@ -1,0 +1,37 @@
+// Gives the event loop its turn.
+
+const MAX_TIMER_MS = 2 ** 31 - 1;
+
+/** Unlike a timer, a message is not delayed when nested or in a background tab. */
+function nextTask(): Promise<void> {
+  return new Promise((resolve) => {
+    const { port1, port2 } = new MessageChannel();
+    port1.onmessage = () => {
+      port1.close(); // an open port would keep Node alive
+      resolve();
+    };
+    port2.postMessage(undefined);
+  });
+}
+
+function timer(ms: number, signal: AbortSignal | undefined): Promise<void> {
+  return new Promise((resolve) => {
+    const wake = () => {
+      clearTimeout(id);
+      signal?.removeEventListener('abort', wake);
+      resolve();
+    };
+    const id = setTimeout(wake, ms);
+    signal?.addEventListener('abort', wake);
+  });
+}
+
+/**
+ * Resumes in a later task, after about `ms` or on abort. Timers count whole milliseconds, so it may resume early: the
+ * caller pauses again for what is left.
+ */
+export async function pause(ms: number, signal: AbortSignal | undefined): Promise<void> {
+  if (ms >= 1 && !signal?.aborted) await timer(Math.min(Math.floor(ms), MAX_TIMER_MS), signal);
+  // Also after a timer: browsers stretch timers to 4 ms once five have each been set by the last.
+  await nextTask();
+}

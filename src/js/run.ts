@@ -1,0 +1,96 @@
+// What a run takes and gives, whichever engine runs it.
+import type { Binary } from './bytes.js';
+import {
+  arrayOf,
+  binary,
+  callback,
+  check,
+  checkOptions,
+  either,
+  objectOf,
+  oneOf,
+  type Rule,
+  type Rules,
+  show,
+  text,
+} from './checks.js';
+
+/** As for `WebAssembly.instantiate`, with functions and the values of globals. An i64 is a BigInt. */
+export type Imports = Record<string, Record<string, unknown>>;
+
+export interface Guest {
+  /** The guest's memory. Read this property inside an import, each time it is needed, and do not keep it. */
+  readonly memory: Uint8Array;
+}
+
+export interface RunOptions {
+  engine?: 'interpreter';
+  /** Names the module in profiles, and is the program's `argv[0]`. */
+  name?: string;
+  /** An export to call instead of `_start`, after `_initialize` if there is one. */
+  invoke?: string;
+  /** The arguments of that export, or else the program's command line. */
+  args?: readonly (string | number | bigint)[];
+  env?: Record<string, string>;
+  /** The contents of the guest's `/`, by path. Without this option it has no file system. */
+  files?: Record<string, string | Binary>;
+  stdin?: string | Binary;
+  /** A function is called once, before the run; the imports that it returns can reach the guest's memory. */
+  imports?: Imports | ((guest: Guest) => Imports);
+  /** Both receive text as it is written. By default it goes to the console. */
+  onStdout?: (text: string) => void;
+  onStderr?: (text: string) => void;
+  /** Ends the run, which then rejects with the signal's reason. */
+  signal?: AbortSignal;
+}
+
+export interface Trap {
+  message: string;
+  /** Function names, innermost first. */
+  stack: string[];
+  /** What an import threw, if that is what ended the run. */
+  cause?: unknown;
+}
+
+export interface RunResult {
+  /** What the guest passed to `exit`; 0 if it returned; 134 after a trap. */
+  exitCode: number;
+  /** What the invoked export returned. */
+  results: unknown[];
+  /** Every file under the guest's `/` when it ended. */
+  files: Record<string, Uint8Array<ArrayBuffer>>;
+  trap?: Trap;
+}
+
+/** What a shell reports for a program that aborted. */
+export const TRAP_EXIT_CODE = 134;
+
+/** WASI passes these as C strings. */
+const cString: Rule = {
+  expected: 'a string with no NUL character',
+  accepts: (value) => typeof value === 'string' && !value.includes('\0'),
+};
+const numeric: Rule = { expected: 'a number', accepts: (value) => ['number', 'bigint'].includes(typeof value) };
+
+export const importsRule = objectOf({ expected: 'an object', accepts: (value) => Object(value) === value });
+
+const RULES: Rules<RunOptions> = {
+  engine: oneOf('interpreter'),
+  name: cString,
+  invoke: text,
+  args: arrayOf(either(numeric, cString)),
+  env: objectOf(cString),
+  files: objectOf(either(text, binary)),
+  stdin: either(text, binary),
+  imports: either(importsRule, callback),
+  onStdout: callback,
+  onStderr: callback,
+  signal: { expected: 'an AbortSignal', accepts: (value) => value instanceof AbortSignal },
+};
+
+export function checkRun(bytes: Binary, options: RunOptions): void {
+  check('run: the module', bytes, binary);
+  checkOptions('run', options, RULES);
+  const badName = Object.keys(options.env ?? {}).find((name) => !name || name.includes('=') || name.includes('\0'));
+  if (badName !== undefined) throw new TypeError(`run: option "env": ${show(badName)} cannot name a variable`);
+}
