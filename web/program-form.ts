@@ -1,0 +1,90 @@
+// The choice of what to run.
+import type { RunOptions } from 'wasmscope';
+import defaultSql from '../examples/sqlite/query.sql';
+import { byId, clearErrors, type ErrorPlace } from './dom.js';
+
+export interface Program {
+  bytes: ArrayBuffer;
+  options: RunOptions;
+}
+
+/** Splits at spaces that are outside quotes. */
+function splitArguments(line: string): string[] {
+  const quoted = /"([^"]*)"|'([^']*)'/g;
+  if (/["']/.test(line.replace(quoted, ''))) throw new Error('the arguments have a quote that is never closed');
+  const words = line.match(/(?:"[^"]*"|'[^']*'|[^\s"'])+/g) ?? [];
+  return words.map((word) => word.replace(quoted, '$1$2'));
+}
+
+async function fetchExample(name: string, options: RunOptions): Promise<Program> {
+  const response = await fetch(name).catch(() => {
+    throw new Error(`cannot load ${name}: the server does not answer`);
+  });
+  if (!response.ok) throw new Error(`cannot load ${name}: HTTP status ${response.status}`);
+  return { bytes: await response.arrayBuffer(), options: { name, ...options } };
+}
+
+export class ProgramForm {
+  readonly #form = byId<HTMLFormElement>('program');
+  readonly #source = this.#form.elements.namedItem('source') as RadioNodeList;
+  readonly #sql = byId<HTMLTextAreaElement>('sql');
+  readonly #file = byId<HTMLInputElement>('file');
+
+  constructor() {
+    // A browser may have restored the user's text and choice.
+    this.#sql.value ||= defaultSql;
+    this.#showFields();
+    this.#form.addEventListener('change', () => this.#showFields());
+    this.#form.addEventListener('input', clearErrors);
+    this.#acceptDrops();
+  }
+
+  async read(): Promise<Program> {
+    if (this.#source.value === 'sqlite') return fetchExample('sqlite.wasm', { stdin: this.#sql.value });
+    if (this.#source.value === 'raytrace') return fetchExample('raytrace.wasm', {});
+
+    const file = this.#file.files?.[0];
+    if (!file) throw new Error('choose a .wasm file first');
+    const args = splitArguments(byId<HTMLInputElement>('args').value);
+    const invoke = byId<HTMLInputElement>('invoke').value.trim() || undefined;
+    const bytes = await file.arrayBuffer().catch(() => {
+      throw new Error(`cannot read ${file.name}; if it has changed, choose it again`);
+    });
+    return { bytes, options: { name: file.name, invoke, args, files: {} } };
+  }
+
+  /** The control that is to blame when a program cannot start. */
+  placeOf(error: unknown): ErrorPlace {
+    if (this.#source.value !== 'own') return 'run';
+    const message = String(error);
+    if (/offset|import/.test(message)) return 'file';
+    if (/argument/.test(message)) return 'args';
+    return /export/.test(message) ? 'invoke' : 'file';
+  }
+
+  #showFields(): void {
+    for (const fields of this.#form.querySelectorAll<HTMLElement>('[data-source]')) {
+      fields.hidden = fields.dataset.source !== this.#source.value;
+    }
+  }
+
+  #acceptDrops(): void {
+    const highlight = (on: boolean) => document.body.classList.toggle('dragging', on);
+    addEventListener('dragover', (event) => {
+      if (!event.dataTransfer?.types.includes('Files')) return;
+      event.preventDefault();
+      highlight(true);
+    });
+    addEventListener('dragleave', () => highlight(false));
+    addEventListener('drop', (event) => {
+      highlight(false);
+      if (!event.dataTransfer?.files.length) return;
+      event.preventDefault();
+      this.#file.files = event.dataTransfer.files;
+      this.#source.value = 'own';
+      this.#showFields();
+      clearErrors();
+      byId('run').focus();
+    });
+  }
+}
