@@ -2,6 +2,7 @@
 
 #include <cstdint>
 #include <functional>
+#include <memory>
 #include <optional>
 #include <span>
 #include <string>
@@ -32,14 +33,21 @@ struct Options {
   OutputSink on_stderr;
 };
 
-/// WASI preview 1 for one guest.
+struct Context;
+
+/// WASI preview 1 for one guest. A call that blocks returns EINTR to the guest when a signal interrupts it.
 class Wasi {
  public:
   /// Throws Error if a preopened folder cannot be opened.
   explicit Wasi(Options options);
+  Wasi(Wasi&&) noexcept;
+  ~Wasi();
 
   /// The import of that name, which must not outlive this object.
   std::optional<wasm::HostFunction> find(std::string_view name);
+
+ private:
+  std::unique_ptr<Context> context_;
 };
 
 }  // namespace wasmscope::wasi

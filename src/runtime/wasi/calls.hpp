@@ -1,0 +1,79 @@
+#pragma once
+
+// The WASI calls, each under its import's name and with its parameters in order. binding.hpp says how those are
+// passed. A call reports an error by throwing Failure.
+
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "runtime/wasi/abi.hpp"
+#include "runtime/wasi/descriptors.hpp"
+#include "runtime/wasi/guest_memory.hpp"
+#include "runtime/wasm/host.hpp"
+
+namespace wasmscope::wasi {
+
+struct Context {
+  std::vector<std::string> args;
+  std::vector<std::string> env;
+  Descriptors descriptors;
+};
+
+using Address = std::uint32_t;
+using Flags = std::uint32_t;
+using Size = std::uint32_t;
+using FileOffset = std::uint64_t;
+
+// process.cpp
+void args_sizes_get(Context&, Pointer<Size> count, Pointer<Size> text_size);
+void args_get(Context&, GuestMemory, Address pointers, Address text);
+void environ_sizes_get(Context&, Pointer<Size> count, Pointer<Size> text_size);
+void environ_get(Context&, GuestMemory, Address pointers, Address text);
+void random_get(Bytes);
+wasm::Exit proc_exit(std::uint32_t code);
+
+// time.cpp
+void clock_res_get(std::uint32_t clock, Pointer<Nanoseconds>);
+void clock_time_get(std::uint32_t clock, Nanoseconds precision, Pointer<Nanoseconds>);
+wasm::HostOutcome poll_oneoff(Descriptors&, GuestMemory, Address subscriptions, Address events, Size count,
+                              Pointer<Size> event_count);
+
+// files.cpp
+void fd_read(Descriptors&, Fd, const Buffers&, Pointer<Size> done);
+void fd_write(Descriptors&, Fd, const Buffers&, Pointer<Size> done);
+void fd_pread(Descriptors&, Fd, const Buffers&, FileOffset, Pointer<Size> done);
+void fd_pwrite(Descriptors&, Fd, const Buffers&, FileOffset, Pointer<Size> done);
+void fd_seek(Descriptors&, Fd, std::int64_t distance, std::uint32_t whence, Pointer<FileOffset> position);
+void fd_tell(Descriptors&, Fd, Pointer<FileOffset> position);
+void fd_advise(Descriptors&, Fd, FileOffset, FileOffset size, std::uint32_t advice);
+void fd_allocate(Descriptors&, Fd, FileOffset, FileOffset size);
+void fd_filestat_set_size(Descriptors&, Fd, FileOffset size);
+void fd_sync(Descriptors&, Fd);
+void fd_close(Descriptors&, Fd);
+void fd_renumber(Descriptors&, Fd from, Fd to);
+
+// status.cpp
+void fd_prestat_get(Descriptors&, Fd, Pointer<PreopenStat>);
+void fd_prestat_dir_name(Descriptors&, Fd, Bytes name);
+void fd_fdstat_get(Descriptors&, Fd, Pointer<FdStat>);
+void fd_fdstat_set_flags(Descriptors&, Fd, Flags);
+void fd_filestat_get(Descriptors&, Fd, Pointer<FileStat>);
+void fd_filestat_set_times(Descriptors&, Fd, Nanoseconds accessed, Nanoseconds modified, Flags);
+void path_filestat_get(Descriptors&, Fd, Flags lookup, std::string_view path, Pointer<FileStat>);
+void path_filestat_set_times(Descriptors&, Fd, Flags lookup, std::string_view path, Nanoseconds accessed,
+                             Nanoseconds modified, Flags);
+
+// directories.cpp
+void path_open(Descriptors&, Fd, Flags lookup, std::string_view path, Flags open_flags, Rights, Rights inherited,
+               Flags fd_flags, Pointer<Fd> opened);
+void fd_readdir(Descriptors&, Fd, Bytes buffer, std::uint64_t cookie, Pointer<Size> used);
+void path_create_directory(Descriptors&, Fd, std::string_view path);
+void path_remove_directory(Descriptors&, Fd, std::string_view path);
+void path_unlink_file(Descriptors&, Fd, std::string_view path);
+void path_rename(Descriptors&, Fd from_fd, std::string_view from_path, Fd to_fd, std::string_view to_path);
+void path_link(Descriptors&, Fd from_fd, Flags lookup, std::string_view from_path, Fd to_fd, std::string_view to_path);
+void path_symlink(Descriptors&, std::string_view target, Fd, std::string_view path);
+void path_readlink(Descriptors&, Fd, std::string_view path, Bytes buffer, Pointer<Size> used);
+
+}  // namespace wasmscope::wasi

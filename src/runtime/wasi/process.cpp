@@ -1,0 +1,58 @@
+// What a guest learns of its process: arguments, environment and randomness.
+#include <unistd.h>
+
+#include <algorithm>
+
+#include "runtime/wasi/calls.hpp"
+#include "runtime/wasi/failure.hpp"
+
+namespace wasmscope::wasi {
+namespace {
+
+Size terminated_size(const std::vector<std::string>& strings) {
+  Size size = 0;
+  for (const std::string& string : strings) size += string.size() + 1;
+  return size;
+}
+
+void store_strings(const std::vector<std::string>& strings, GuestMemory memory, Address pointers, Address text) {
+  const auto starts = memory.pointer<Address>(pointers, strings.size());
+  Bytes room = memory.bytes(text, terminated_size(strings));
+  for (std::size_t i = 0; i < strings.size(); i++) {
+    starts[i].store(text);
+    text += fill(room, strings[i].c_str(), strings[i].size() + 1);
+  }
+}
+
+}  // namespace
+
+void args_sizes_get(Context& context, Pointer<Size> count, Pointer<Size> text_size) {
+  count.store(context.args.size());
+  text_size.store(terminated_size(context.args));
+}
+
+void args_get(Context& context, GuestMemory memory, Address pointers, Address text) {
+  store_strings(context.args, memory, pointers, text);
+}
+
+void environ_sizes_get(Context& context, Pointer<Size> count, Pointer<Size> text_size) {
+  count.store(context.env.size());
+  text_size.store(terminated_size(context.env));
+}
+
+void environ_get(Context& context, GuestMemory memory, Address pointers, Address text) {
+  store_strings(context.env, memory, pointers, text);
+}
+
+void random_get(Bytes bytes) {
+  constexpr std::size_t most_at_once = 256;
+  while (!bytes.empty()) {
+    const std::size_t size = std::min(bytes.size(), most_at_once);
+    checked(getentropy(bytes.data(), size));
+    bytes = bytes.subspan(size);
+  }
+}
+
+wasm::Exit proc_exit(std::uint32_t code) { return {code}; }
+
+}  // namespace wasmscope::wasi
