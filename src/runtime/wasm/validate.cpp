@@ -89,8 +89,9 @@ class ModuleValidator {
     if (is_defined_later) throw_invalid(offset, "unknown global ", index);
     if (global.type.is_mutable)
       throw_invalid(offset, "constant expression required, but global ", index, " is mutable");
-    // Before that proposal, only an imported global could be read here.
-    if (global.init.size != 0) throw_unsupported(offset, Proposal::gc);
+    if (global.init.size != 0) {
+      throw LoadError(LoadError::Kind::unsupported, offset, "one of its own globals as a constant, a part of GC");
+    }
     return global.type.type;
   }
 
