@@ -1,0 +1,15 @@
+foreach(library profiler wasm interp)
+  target_compile_options(wasmscope_${library} PRIVATE -fsanitize=fuzzer-no-link)
+endforeach()
+
+function(wasmscope_fuzzer name library)
+  add_executable(${name}_fuzzer ${name}.cpp)
+  wasmscope_configure(${name}_fuzzer)
+  target_link_libraries(${name}_fuzzer PRIVATE ${library})
+  target_link_options(${name}_fuzzer PRIVATE -fsanitize=fuzzer)
+  set_target_properties(${name}_fuzzer PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests)
+endfunction()
+
+wasmscope_fuzzer(decode wasmscope::wasm)
+wasmscope_fuzzer(validate wasmscope::wasm)
+wasmscope_fuzzer(run wasmscope::interp)
