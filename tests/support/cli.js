@@ -1,9 +1,11 @@
 // Runs the built `wasmscope` command, and assembles modules for it.
 import { execFileSync, spawn } from 'node:child_process';
 import { once } from 'node:events';
-import { mkdtempSync, rmSync } from 'node:fs';
+import { mkdtempSync, readFileSync, rmSync } from 'node:fs';
+import { request as httpRequest } from 'node:http';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
+import { buffer } from 'node:stream/consumers';
 import { fileURLToPath } from 'node:url';
 
 export const root = fileURLToPath(new URL('../..', import.meta.url));
@@ -27,6 +29,37 @@ export function assemble(wat, name = 'program.wasm') {
   });
   return path;
 }
+
+/** Assembles a file of tests/cases. */
+export const assembleCase = (file) =>
+  assemble(readFileSync(join(root, 'tests/cases', file)), file.replace(/wat$/, 'wasm'));
+
+/**
+ * Assembles a WASI program whose `_start` has this body. It and the further `definitions` may call `$exit(code)`,
+ * `$print()` (writes "ready\\n"), `$read()` (waits for stdin), `$sleep(nanoseconds)` and `$now()` (nanoseconds).
+ * Those use the first 256 bytes of memory.
+ */
+export const assembleWasi = (body, definitions = '') =>
+  assemble(`(module
+    (import "wasi_snapshot_preview1" "proc_exit" (func $exit (param i32)))
+    (import "wasi_snapshot_preview1" "fd_write" (func $fd_write (param i32 i32 i32 i32) (result i32)))
+    (import "wasi_snapshot_preview1" "fd_read" (func $fd_read (param i32 i32 i32 i32) (result i32)))
+    (import "wasi_snapshot_preview1" "poll_oneoff" (func $poll_oneoff (param i32 i32 i32 i32) (result i32)))
+    (import "wasi_snapshot_preview1" "clock_time_get" (func $clock_time_get (param i32 i64 i32) (result i32)))
+    ${definitions}
+    (memory (export "memory") 1)
+    (data (i32.const 0) "\\08\\00\\00\\00\\06\\00\\00\\00ready\\n")
+    (data (i32.const 16) "\\18\\00\\00\\00\\01\\00\\00\\00")
+    (func $print (drop (call $fd_write (i32.const 1) (i32.const 0) (i32.const 1) (i32.const 32))))
+    (func $read (drop (call $fd_read (i32.const 0) (i32.const 16) (i32.const 1) (i32.const 32))))
+    (func $sleep (param i64)
+      (i32.store (i32.const 80) (i32.const 1))
+      (i64.store (i32.const 88) (local.get 0))
+      (drop (call $poll_oneoff (i32.const 64) (i32.const 128) (i32.const 1) (i32.const 32))))
+    (func $now (result i64)
+      (drop (call $clock_time_get (i32.const 1) (i64.const 1) (i32.const 40)))
+      (i64.load (i32.const 40)))
+    (func $main (export "_start") ${body}))`);
 
 /**
  * Starts the command and returns at once. `finished` resolves to {status, signal, stdout, stderr}, and
@@ -94,4 +127,18 @@ export async function servePage() {
     return helper.finished;
   };
   return { ...helper, url, stop };
+}
+
+/** One request to a helper, resolving to {status, headers, body}. Unlike fetch(), it may set any header. */
+export function request(url, { body, ...options } = {}) {
+  return new Promise((resolve, reject) => {
+    const collect = (response) =>
+      buffer(response).then(
+        (body) => resolve({ status: response.statusCode, headers: response.headers, body }),
+        reject,
+      );
+    httpRequest(url, { agent: false, ...options }, collect)
+      .on('error', reject)
+      .end(body);
+  });
 }

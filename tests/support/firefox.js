@@ -4,10 +4,21 @@ import { execFile } from 'node:child_process';
 import { mkdtempSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
+import { setTimeout } from 'node:timers/promises';
 import { fileURLToPath } from 'node:url';
 import { promisify } from 'node:util';
 
 const loader = fileURLToPath(new URL('../../node_modules/.bin/profiler-cli', import.meta.url));
+
+async function untilLoaded(askStatus) {
+  for (const deadline = Date.now() + 60_000; ; await setTimeout(200)) {
+    try {
+      return await askStatus();
+    } catch (error) {
+      if (error.stderr?.includes('load failed') || Date.now() > deadline) throw error;
+    }
+  }
+}
 
 /**
  * Loads a file or URL in the real loader. Resolves to {tracks, markers}, where
@@ -20,7 +31,11 @@ export async function loadInFirefox(source) {
   const call = (...args) => promisify(execFile)(process.execPath, [loader, ...args, '--session', 's'], options);
   const query = async (...args) => JSON.parse((await call('thread', ...args, '--limit', '0', '--json')).stdout);
   try {
-    await call('load', source);
+    await call('load', source).catch(async (error) => {
+      // `load` gives its daemon half a second to start, which a busy machine overruns. The daemon carries on.
+      if (!error.stderr?.includes('did not become ready')) throw error;
+      await untilLoaded(() => call('status'));
+    });
     const tracks = {};
     for (const { name, threadHandle } of (await query('list')).threads) {
       const { functions } = await query('functions', '--thread', threadHandle);
