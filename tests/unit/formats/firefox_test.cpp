@@ -1,0 +1,167 @@
+#include "formats/firefox.hpp"
+
+#include <catch2/catch_test_macros.hpp>
+#include <catch2/matchers/catch_matchers_string.hpp>
+#include <nlohmann/json.hpp>
+#include <random>
+
+#include "example_profile.hpp"
+#include "profiler/error.hpp"
+
+using namespace wasmscope;
+using Catch::Matchers::ContainsSubstring;
+using formats::read_firefox;
+using formats::write_firefox;
+using nlohmann::json;
+
+namespace {
+
+std::string edited_example(const std::string& pointer, const json& value) {
+  json document = json::parse(write_firefox(version_1_profile()));
+  document[json::json_pointer(pointer)] = value;
+  return document.dump();
+}
+
+}  // namespace
+
+TEST_CASE("a profile survives being stored") {
+  Profile profile = version_1_profile();
+  SECTION("as it is") {}
+  SECTION("with counts that a double cannot hold") {
+    profile.threads[0].paths[0].self_instructions = ~std::uint64_t{1};
+  }
+  SECTION("with awkward text") { profile.functions[0].name = std::string("\"\\\n;</script>\x1b[2J\0é😀", 24); }
+  SECTION("in sample mode") {
+    profile.mode = Mode::sample;
+    for (Thread& thread : profile.threads) {
+      for (CallPath& path : thread.paths) path.calls = path.self_instructions = 0;
+    }
+  }
+  SECTION("when nothing ran") { profile = {}; }
+  SECTION("100,000 calls deep") { profile = recursion_profile(100'000); }
+  CHECK(read_firefox(write_firefox(profile)) == profile);
+}
+
+TEST_CASE("a profile stored in format version 1 opens whole") {
+#pragma clang diagnostic ignored "-Wc23-extensions"
+  static constexpr char stored[] = {
+#embed "../../cases/profile-v1.json"
+  };
+  CHECK(read_firefox({stored, sizeof stored}) == version_1_profile());
+}
+
+TEST_CASE("bytes that aren't UTF-8 are replaced, and the file is printable ASCII") {
+  Profile profile = version_1_profile();
+  profile.functions[0].name = "a\xff\xc2\x9bz\x7f";
+  const std::string stored = write_firefox(profile);
+  CHECK(std::all_of(stored.begin(), stored.end() - 1, [](char byte) { return byte >= ' ' && byte <= '~'; }));
+  CHECK(read_firefox(stored).functions[0].name == "a\xef\xbf\xbd\xc2\x9bz\x7f");
+}
+
+TEST_CASE("rounding to microseconds doesn't add up") {
+  Profile profile = recursion_profile(1);
+  std::vector<Sample>& samples = profile.threads[0].samples;
+  constexpr int count = 5000;
+  constexpr double duration_ms = 1.0004;
+  double gap_ms = 0;
+  SECTION("back to back") {}
+  SECTION("with gaps below a microsecond") { gap_ms = 0.0003; }
+  SECTION("with idle time") { gap_ms = 0.9996; }
+  for (int index = 0; index < count; ++index) samples.push_back({index * (duration_ms + gap_ms), duration_ms, 0});
+
+  const Profile stored = read_firefox(write_firefox(profile));
+  REQUIRE(stored.threads[0].samples.size() == count);
+  double total_ms = 0;
+  double worst_ms = 0;
+  for (int index = 0; index < count; ++index) {
+    total_ms += stored.threads[0].samples[index].duration_ms;
+    worst_ms = std::max(worst_ms, std::abs(stored.threads[0].samples[index].start_ms - samples[index].start_ms));
+  }
+  CHECK(std::abs(total_ms - count * duration_ms) < 0.001);
+  CHECK(worst_ms < 0.002);
+  CHECK(read_firefox(write_firefox(stored)) == stored);
+}
+
+TEST_CASE("ten minutes of a large program take under 20 MB") {
+  std::mt19937 random(1);
+  Profile profile{.duration_ms = 600'000, .threads = {{}}};
+  for (std::uint32_t index = 0; index < 5000; ++index) {
+    const std::string name = concat("some_namespace::some_function_", index);
+    profile.functions.push_back({.name = name, .raw_name = name, .module = "large.wasm", .index = index});
+  }
+  Thread& thread = profile.threads[0];
+  const auto below = [&](std::uint32_t limit) { return static_cast<std::uint32_t>(random() % limit); };
+  for (PathIndex path = 0; path < 260'000; ++path) {
+    thread.paths.push_back({path ? below(path) : no_path, below(5000), 1 + below(100'000), 1 + below(10'000'000)});
+  }
+  // At worst, every sample is followed by idle time.
+  for (int index = 0; index < 150'000; ++index) {
+    thread.samples.push_back({index * 4.0, 3 + below(900) / 1000.0, below(260'000)});
+  }
+  CHECK(write_firefox(profile).size() < 20'000'000);
+}
+
+TEST_CASE("a profile may be reformatted, or begin with a BOM") {
+  const std::string stored = write_firefox(version_1_profile());
+  CHECK(read_firefox(json::parse(stored).dump(2)) == version_1_profile());
+  CHECK(read_firefox("\xef\xbb\xbf" + stored + "\r\n") == version_1_profile());
+  CHECK(read_firefox(edited_example("/threads/1/samples/weight/0", 1e1)) == version_1_profile());
+}
+
+TEST_CASE("a file that is no profile of ours is named for what it is") {
+  CHECK_THROWS_WITH(read_firefox(""), ContainsSubstring("empty"));
+  CHECK_THROWS_WITH(read_firefox("main;walk 12"), ContainsSubstring("not UTF-8 JSON at byte 0"));
+  CHECK_THROWS_WITH(read_firefox({"\0asm\1\0\0\0", 8}), ContainsSubstring("WebAssembly module"));
+  for (const char* foreign : {"[]", "1", R"({"traceEvents":[]})", R"({"meta":{"version":24}})", R"({"meta":null})"}) {
+    CHECK_THROWS_WITH(read_firefox(foreign), ContainsSubstring("another program"));
+  }
+  CHECK_THROWS_WITH(read_firefox(std::string(200'000, '[') + std::string(200'000, ']')),
+                    ContainsSubstring("another program"));
+  CHECK_THROWS_WITH(read_firefox(edited_example("/meta/wasmscope/version", 2)), ContainsSubstring("newer wasmscope"));
+  CHECK_THROWS_WITH(read_firefox(edited_example("/meta/preprocessedProfileVersion", 70)),
+                    ContainsSubstring("Firefox Profiler has converted"));
+}
+
+TEST_CASE("a profile cut anywhere is called truncated") {
+  const std::string stored = write_firefox(version_1_profile());
+  for (std::size_t size = 1; size < stored.size() - 1; size += 7) {
+    CHECK_THROWS_WITH(read_firefox(stored.substr(0, size)), ContainsSubstring("truncated"));
+  }
+}
+
+TEST_CASE("damage is located") {
+  const auto error_for = [](const char* pointer, const json& value, const char* message) {
+    CHECK_THROWS_WITH(read_firefox(edited_example(pointer, value)), ContainsSubstring(message));
+  };
+  error_for("/shared/stackTable/frame/2", 5, "shared.stackTable.frame[2] is 5 but must be below 5");
+  error_for("/shared/stackTable/prefixOffset/5", 1, "shared.stackTable.prefixOffset[5] is 1 but must be below 1");
+  error_for("/shared/funcTable/name", json::array(), "shared.funcTable.name has 0 items in a table of length 5");
+  error_for("/threads/3/samples/stack/0", 0, "threads[3].samples.stack[0] belongs to another thread");
+  error_for("/threads/2/samples/weight/0", -1, "threads[2].samples.weight[0] is not a count");
+  error_for("/threads/0/samples/weight/0", 9, "overlap");
+  error_for("/threads", json::array(), "threads has no item 0");
+}
+
+TEST_CASE("no single wrong value yields a profile with a bad index") {
+  const json document = json::parse(write_firefox(version_1_profile()));
+  const json leaves = document.flatten();
+  const json wrong_values[] = {nullptr, -2, 6, 4e9, 1e300, "x"};
+  std::size_t turn = 0;
+  for (const auto& leaf : leaves.items()) {
+    json damaged = document;
+    damaged[json::json_pointer(leaf.key())] = wrong_values[turn++ % std::size(wrong_values)];
+    Profile profile;
+    try {
+      profile = read_firefox(damaged.dump());
+    } catch (const Error&) {
+      continue;
+    }
+    for (const Thread& thread : profile.threads) {
+      for (PathIndex index = 0; index < thread.paths.size(); ++index) {
+        const CallPath& path = thread.paths[index];
+        REQUIRE((path.function < profile.functions.size() && (path.parent == no_path || path.parent < index)));
+      }
+      for (const Sample& sample : thread.samples) REQUIRE(sample.path < thread.paths.size());
+    }
+  }
+}
