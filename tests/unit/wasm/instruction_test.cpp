@@ -88,8 +88,8 @@ TEST_CASE("immediates land in their fields") {
       table.copy 1 0
       table.init 1 0
       call_indirect 1 (type 0)
-      block (result exnref) block
-        try_table (param i32) (result i32 i64) (catch $second 0) (catch_all_ref 1) unreachable
+      block (result exnref) block (param i32) (result i32 i64)
+        try_table (catch $second 0) (catch_all_ref 1) unreachable
           br_table 1 3 2
         end unreachable
       end unreachable end unreachable)))",
@@ -105,9 +105,9 @@ TEST_CASE("immediates land in their fields") {
   CHECK(indices(5) == std::pair(0, 1));
   CHECK(indices(6) == std::pair(0, 1));
   CHECK(to_string(block_results(module, code[7].block)) == "(exnref)");
-  CHECK(block_results(module, code[8].block).empty());
-  CHECK(to_string(block_params(module, code[9].block)) == "(i32)");
-  CHECK(to_string(block_results(module, code[9].block)) == "(i32, i64)");
+  CHECK(block_results(module, code[9].block).empty());
+  CHECK(to_string(block_params(module, code[8].block)) == "(i32)");
+  CHECK(to_string(block_results(module, code[8].block)) == "(i32, i64)");
 
   Reader clauses(module.bytes, code[9].list);
   const CatchClause first = read_catch_clause(clauses);
