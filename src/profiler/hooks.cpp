@@ -45,19 +45,21 @@ void Hooks::end_slice(Work now) {
 
 double Hooks::poll(Work now) {
   const bool ticked = alarm_.disarm();
-  double now_ms = recorder_.clock().now_ms();
-  Work budget = budget_.next(now, now_ms);
-  if (participant_ != nullptr && now != resumed_at_) {
-    count_work(now);
-    now_ms = session().poll(*participant_, ticked, now_ms);
-    budget_.resume(now, now_ms);
-  } else if (participant_ != nullptr && ticked) {
-    // No instruction has run yet, so the stack is empty or an import is still on it. Sample at the next site.
-    alarm_.set_tick(true);
-    budget = 1;
+  const double now_ms = polled_at_ms_ = recorder_.clock().now_ms();
+  if (participant_ != nullptr && now == resumed_at_) {
+    // No instruction has run yet, so the stack is empty or an import is still on it. Leave it to the next site.
+    if (ticked) alarm_.set_tick(true);
+    alarm_.arm(now + 1);
+    return now_ms;
   }
-  alarm_.arm(now + budget);
-  return now_ms;
+  const bool budget_spent = budget_.renew_if_spent(now, now_ms);
+  if (participant_ != nullptr) {
+    count_work(now);
+    polled_at_ms_ = session().poll(*participant_, ticked, budget_spent, now_ms);
+    budget_.skip(now_ms, polled_at_ms_);
+  }
+  alarm_.arm(budget_.deadline());
+  return polled_at_ms_;
 }
 
 Hooks::Token Hooks::push(FunctionId function, bool seeded) {
@@ -104,7 +106,10 @@ void Hooks::begin_import(Work now) {
 void Hooks::end_import() {
   in_import_ = false;
   if (participant_ == nullptr) return;
-  session().end_import(*participant_);
+  const double now_ms = session().end_import(*participant_);
+  budget_.skip(participant_->import_start_ms, now_ms);
+  // Imports spend no budget, yet the runtime must still get its chance to yield.
+  if (now_ms - polled_at_ms_ >= WorkBudget::default_period_ms) request_poll();
   // A tick that came during the import says nothing about where the guest spends its time.
   alarm_.set_tick(ticked_before_import_);
 }

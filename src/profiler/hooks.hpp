@@ -111,6 +111,7 @@ class Hooks {
   Participant* participant_ = nullptr;  // set while a profile runs
   WorkBudget budget_;
   Work resumed_at_ = 0;  // the count when the guest last had to wait, for an import or a slice
+  double polled_at_ms_ = 0;
   bool in_slice_ = false;
   bool in_import_ = false;
   bool ticked_before_import_ = false;

@@ -141,7 +141,7 @@ void Session::begin_import(Participant& participant) {
   participant.import_start_ms = now_ms_;
 }
 
-void Session::end_import(Participant& participant) {
+double Session::end_import(Participant& participant) {
   advance();
   const bool slow = participant.sampler.end_import();
   if (slow && has_spans(participant) && observe_import() && !participant.stack.top().has(StackFrame::traced)) {
@@ -154,14 +154,16 @@ void Session::end_import(Participant& participant) {
   } else if (slow) {
     flush_spans_if_due();
   }
+  return now_ms_;
 }
 
-double Session::poll(Participant& participant, bool ticked, double now_ms) {
+double Session::poll(Participant& participant, bool ticked, bool budget_spent, double now_ms) {
   advance_to(now_ms);
   Sampler& sampler = participant.sampler;
-  const bool due = trigger_ == Trigger::work_budget ? sampler.is_due() : ticked;
+  const bool due = trigger_ == Trigger::work_budget ? budget_spent && sampler.is_due() : ticked;
   if (due) sampler.sample();
-  if ((due || sampler.glimpse()) && has_spans(participant)) spans_->sample(participant.stack, now_ms_);
+  const bool looked = due || (budget_spent && sampler.glimpse());
+  if (looked && has_spans(participant)) spans_->sample(participant.stack, now_ms_);
   flush_spans_if_due();
   return now_ms_;
 }

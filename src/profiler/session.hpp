@@ -51,9 +51,9 @@ class Session {
   void begin_slice(Participant& participant);
   void end_slice(Participant& participant);
   void begin_import(Participant& participant);
-  void end_import(Participant& participant);
-  /// Returns the time at which the guest goes on.
-  double poll(Participant& participant, bool ticked, double now_ms);
+  /// These two return the time at which the guest goes on.
+  double end_import(Participant& participant);
+  double poll(Participant& participant, bool ticked, bool budget_spent, double now_ms);
   /// The top frame, just pushed or seeded, is of a timed function.
   void begin_traced_call(Participant& participant, bool seeded);
   /// Pops the stack, ending the traced calls above `depth`.

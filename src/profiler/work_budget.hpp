@@ -13,10 +13,14 @@ class WorkBudget {
 
   /// Starts again from a small budget, so that even a short run is polled several times.
   void restart(double period_ms);
-  /// The time since the last poll was not the guest's.
+  /// Measures the guest's speed from here on.
   void resume(Work now, double now_ms);
-  /// Learns the guest's speed, and returns the work that should take about one period, jittered.
-  Work next(Work now, double now_ms);
+  /// This time was not the guest's. Counting it would shrink the budget, and bunch polls, after each slow import.
+  void skip(double start_ms, double end_ms);
+  /// If the budget is spent, grants the work that should take about one more period, jittered, and returns true.
+  /// A poll that comes early leaves the deadline alone, so that deadlines stay independent of where the program is.
+  bool renew_if_spent(Work now, double now_ms);
+  Work deadline() const { return deadline_; }
 
  private:
   static constexpr double min_budget = 32;
@@ -24,6 +28,7 @@ class WorkBudget {
 
   double period_ms_ = default_period_ms;
   double budget_ = min_budget;
+  Work deadline_ = 0;
   double recent_work_ = 0;
   double recent_ms_ = 0;
   Work last_work_ = 0;
