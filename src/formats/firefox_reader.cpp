@@ -16,7 +16,7 @@ nlohmann::json parse_profile_json(std::string_view text) {
     return nlohmann::json::parse(text.data(), text.data() + text.size());
   } catch (const nlohmann::json::parse_error& error) {
     if (error.byte > text.size()) throw Error("the profile is truncated: its JSON breaks off at byte ", text.size());
-    throw Error("not a wasmscope profile: it is not UTF-8 JSON at byte ", error.byte - 1);
+    throw Error("not a wasmscope profile: it is not valid JSON, in UTF-8, at byte ", error.byte - 1);
   } catch (const nlohmann::json::out_of_range&) {
     throw Error("the profile is damaged: it holds a number that is too large");
   }
