@@ -1,1 +1,44 @@
+find_package(CLI11 2 REQUIRED)
+find_package(Threads REQUIRED)
+set(ZLIB_USE_STATIC_LIBS ON)
+find_package(ZLIB REQUIRED)
+# Only the header: httplib's own CMake target links OpenSSL and zstd from the toolchain.
+find_path(WASMSCOPE_HTTPLIB_INCLUDE httplib.h REQUIRED)
 
+# The page is whatever scripts/build has left in build/web.
+set(page_folder ${PROJECT_SOURCE_DIR}/build/web)
+file(GLOB_RECURSE page_paths CONFIGURE_DEPENDS RELATIVE ${page_folder} ${page_folder}/*)
+set(page_arrays "")
+set(page_entries "")
+foreach(path IN LISTS page_paths)
+  list(FIND page_paths ${path} index)
+  string(APPEND page_arrays "const unsigned char file_${index}[] = {\n#embed \"${page_folder}/${path}\" suffix(,)\n0};\n")
+  string(APPEND page_entries "      {\"${path}\", content_of(file_${index})},\n")
+endforeach()
+configure_file(page_files.cpp.in page_files.cpp @ONLY)
+add_library(wasmscope_page OBJECT ${CMAKE_CURRENT_BINARY_DIR}/page_files.cpp)
+target_include_directories(wasmscope_page PRIVATE ${PROJECT_SOURCE_DIR}/src)
+target_compile_options(wasmscope_page PRIVATE -Wno-c23-extensions)
+# A compiler cache doesn't notice when an embedded file changes.
+set_target_properties(wasmscope_page PROPERTIES CXX_COMPILER_LAUNCHER "" EXPORT_COMPILE_COMMANDS OFF)
+
+file(GLOB sources CONFIGURE_DEPENDS *.cpp)
+add_executable(wasmscope ${sources})
+wasmscope_configure(wasmscope)
+target_include_directories(wasmscope SYSTEM PRIVATE ${WASMSCOPE_HTTPLIB_INCLUDE})
+target_link_libraries(wasmscope PRIVATE wasmscope::runtime wasmscope::formats wasmscope_page CLI11::CLI11 ZLIB::ZLIB
+                                        Threads::Threads)
+
+# Nothing here is hot. CLI11 and httplib are slow to compile, so each has one file that is built apart.
+target_compile_options(wasmscope PRIVATE -O1)
+set_source_files_properties(command_line.cpp http_server.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
+set_source_files_properties(command_line.cpp PROPERTIES COMPILE_DEFINITIONS WASMSCOPE_VERSION="${PROJECT_VERSION}")
+
+if(LINUX)
+  # The command must run where the toolchain is not. That libstdc++ brings 10 MB of debug information.
+  target_link_options(wasmscope PRIVATE -static-libstdc++ -static-libgcc -Wl,--gc-sections
+                                        $<$<CONFIG:Release>:-Wl,--strip-debug>)
+  # conda's clang adds an rpath to every link.
+  add_custom_command(TARGET wasmscope POST_BUILD VERBATIM
+    COMMAND ${CMAKE_COMMAND} -DPROGRAM=$<TARGET_FILE:wasmscope> -P ${CMAKE_CURRENT_SOURCE_DIR}/remove_rpath.cmake)
+endif()

@@ -1,0 +1,15 @@
+#pragma once
+
+#include <span>
+#include <variant>
+
+#include "helper/commands.hpp"
+
+namespace wasmscope::helper {
+
+using Command = std::variant<RunCommand, ReportCommand, ServeCommand, PrintCommand>;
+
+/// `arguments` are those after the command's own name. Throws Error for a wrong one.
+Command parse_command_line(std::span<char* const> arguments);
+
+}  // namespace wasmscope::helper

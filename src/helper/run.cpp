@@ -1,0 +1,148 @@
+#include <bit>
+#include <csignal>
+#include <cstdlib>
+#include <cstring>
+#include <filesystem>
+#include <format>
+
+#include "helper/commands.hpp"
+#include "helper/files.hpp"
+#include "helper/hottest_table.hpp"
+#include "helper/profile_files.hpp"
+#include "helper/serve.hpp"
+#include "helper/signals.hpp"
+#include "helper/terminal.hpp"
+#include "profiler/error.hpp"
+#include "runtime/program.hpp"
+
+namespace wasmscope::helper {
+namespace {
+
+wasi::Preopen parse_dir(const std::string& dir) {
+  const std::size_t separator = dir.find("::");
+  wasi::Preopen preopen{.host_path = dir.substr(0, separator),
+                        .guest_path = separator == std::string::npos ? dir : dir.substr(separator + 2)};
+  if (preopen.host_path.empty() || preopen.guest_path.empty()) {
+    throw Error("--dir needs HOST or HOST::GUEST, not '", dir, "'");
+  }
+  return preopen;
+}
+
+ProgramOptions program_options(const RunCommand& command) {
+  ProgramOptions options{.name = std::filesystem::path(command.program).filename(), .invoke = command.invoke};
+  options.wasi.args = {options.name};
+  std::vector<std::string>& args = command.invoke ? options.invoke_args : options.wasi.args;
+  args.insert(args.end(), command.args.begin(), command.args.end());
+  for (const std::string& dir : command.dirs) options.wasi.preopens.push_back(parse_dir(dir));
+  for (const std::string& variable : command.env) {
+    if (variable.empty() || variable[0] == '=') throw Error("--env needs NAME or NAME=VALUE, not '", variable, "'");
+    if (variable.contains('=')) {
+      options.wasi.env.push_back(variable);
+    } else if (const char* const inherited = std::getenv(variable.c_str())) {
+      options.wasi.env.push_back(variable + '=' + inherited);
+    }
+  }
+  return options;
+}
+
+std::unique_ptr<Program> load_program(Recorder& recorder, const RunCommand& command) {
+  constexpr std::size_t limit_mib = 1024;
+  ProgramOptions options = program_options(command);
+  const std::string bytes = read_file(command.program, limit_mib);
+  try {
+    return std::make_unique<Program>(recorder, std::vector<std::uint8_t>(bytes.begin(), bytes.end()),
+                                     std::move(options));
+  } catch (const Error& error) {
+    throw Error(command.program, ": ", error.what());
+  }
+}
+
+void run_to_end(Program& program) {
+  const CancelOnSignal cancel_on_signal(program);
+  for (Program::Progress progress = program.advance(); !progress.finished; progress = program.advance()) {
+    if (progress.sleep_ms > 0) pause_for(progress.sleep_ms);
+  }
+}
+
+std::string format_value(const Value& value) {
+  const auto low = static_cast<std::uint32_t>(value.bits);
+  switch (value.type) {
+    case wasm::ValType::i32: return std::to_string(static_cast<std::int32_t>(low));
+    case wasm::ValType::i64: return std::to_string(static_cast<std::int64_t>(value.bits));
+    case wasm::ValType::f32: return std::format("{}", std::bit_cast<float>(low));
+    case wasm::ValType::f64: return std::format("{}", std::bit_cast<double>(value.bits));
+    case wasm::ValType::v128: return std::format("0x{:016x}{:016x}", value.high_bits, value.bits);
+    default: return std::string(value.bits == 0 ? "null" : to_string(value.type));
+  }
+}
+
+/// Tells how the program ended, and returns the exit status for that.
+int report_outcome(const Outcome& outcome) {
+  // A program may see its input end, and finish, before it sees that it was cancelled.
+  if (const int signal = caught_signal()) {
+    if (signal != SIGPIPE) complain(signal == SIGINT ? "interrupted" : concat("stopped by signal ", signal));
+    return exit_status::for_signal(signal);
+  }
+  if (outcome.trap) {
+    complain("trap: " + outcome.trap->message);
+    for (const std::string& function : outcome.trap->stack) say("    at " + function);
+    return exit_status::trap;
+  }
+  try {
+    for (const Value& result : outcome.results) print(format_value(result) + '\n');
+  } catch (const Error& error) {
+    complain(error.what());
+    return exit_status::error;
+  }
+  return static_cast<int>(outcome.exit_code & 0xff);
+}
+
+/// Gives the profile to every output that was asked for. Returns 0, or the exit status for what went wrong.
+int deliver_profile(Profile profile, const RunCommand& command) {
+  for (const std::string& path : command.outputs) profile.artifacts.push_back({.name = "firefox", .path = path});
+  const std::vector<std::string> saved = save_outputs(profile, command.outputs);
+  int status = saved.size() == command.outputs.size() ? 0 : exit_status::error;
+  print_aside((command.outputs.empty() ? hottest_table(profile) : "") + warning_lines(profile));
+
+  // Ctrl-C or a closed pipe ends only the program. The other signals end us too.
+  if (caught_signal() == SIGINT || caught_signal() == SIGPIPE) clear_signal();
+  bool served = false;
+  if (command.serve && caught_signal() == 0) {
+    try {
+      served = serve_profile(profile, saved.empty() ? std::nullopt : std::optional(saved[0]), command.serve_options);
+      if (!served) status = exit_status::for_signal(caught_signal());
+    } catch (const Error& error) {
+      complain(error.what());
+      status = exit_status::error;
+    }
+  }
+  const bool was_wanted = command.serve || !command.outputs.empty();
+  if (was_wanted && saved.empty() && !served) rescue_profile(profile);
+  return status;
+}
+
+}  // namespace
+
+int execute(const RunCommand& command) {
+  Recorder recorder(system_clock(), Trigger::timer_thread);
+  const std::unique_ptr<Program> program = load_program(recorder, command);
+  prepare_outputs(command.outputs);
+  catch_signals();
+  if (command.no_profile) {
+    run_to_end(*program);
+    return report_outcome(program->outcome());
+  }
+
+  recorder.start({.mode = command.mode,
+                  .interval_ms = command.interval_ms,
+                  .include = command.include,
+                  .exclude = command.exclude,
+                  .trace = command.trace});
+  run_to_end(*program);
+  Profile profile = recorder.stop();
+  const int program_status = report_outcome(program->outcome());
+  const int delivery_status = deliver_profile(std::move(profile), command);
+  return program_status != 0 ? program_status : delivery_status;
+}
+
+}  // namespace wasmscope::helper

@@ -1,0 +1,21 @@
+#pragma once
+
+#include <string>
+#include <string_view>
+
+namespace wasmscope::helper {
+
+/// Spells out, as \xNN, whatever a terminal would act on and bytes that aren't UTF-8.
+std::string harmless(std::string_view text);
+
+/// Writes to stdout as it is. Throws Error if that fails, unless the reader has just stopped listening.
+void print(std::string_view text);
+/// Writes to stderr as it is.
+void print_aside(std::string_view text);
+
+/// One harmless line on stderr.
+void say(std::string_view line);
+/// The same, after the command's name.
+void complain(std::string_view problem);
+
+}  // namespace wasmscope::helper

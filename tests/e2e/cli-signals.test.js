@@ -1,0 +1,49 @@
+// However a run is cut short, the profile so far is kept.
+import assert from 'node:assert/strict';
+import { join } from 'node:path';
+import { test } from 'node:test';
+import { setTimeout } from 'node:timers/promises';
+import { assembleWasi, report, scratch, start } from '../support/cli.js';
+
+/** Starts a program that prints once and then does `body`; `cutShort` is called once it is well into that. */
+async function interrupt(body, cutShort) {
+  const path = join(scratch(), 'profile.json');
+  const { child, printed, finished } = start(['run', assembleWasi(`(call $print) ${body}`), '-o', path]);
+  await printed(/ready/, 'stdout');
+  child.stdout.pause();
+  await setTimeout(200);
+  cutShort(child);
+  child.once('exit', () => child.stdout.resume());
+  return { ...(await finished), ...(await report(path)) };
+}
+
+const activities = {
+  'an endless loop': ['(loop (br 0))', 'main'],
+  "an hour's sleep": ['(call $sleep (i64.const 3600000000000))', 'poll_oneoff'],
+  'a blocked read': ['(loop (call $read) (br 0))', 'fd_read'],
+  'a blocked write': ['(loop (call $print) (br 0))', 'fd_write'],
+};
+
+for (const [activity, [body, busyFunction]] of Object.entries(activities)) {
+  test(`Ctrl-C during ${activity}`, async () => {
+    const { status, stderr, byName } = await interrupt(body, (child) => child.kill('SIGINT'));
+    assert.equal(status, 130);
+    assert.match(stderr, /interrupted/);
+    assert.equal(byName.main.calls, 1);
+    assert.ok(byName[busyFunction].selfMs > 20, `${busyFunction} has ${byName[busyFunction].selfMs} ms`);
+  });
+}
+
+test('SIGTERM and SIGHUP, also when a wrapper repeats them', async () => {
+  for (const [signal, expected] of Object.entries({ SIGTERM: 143, SIGHUP: 129 })) {
+    const { status, byName } = await interrupt('(loop (br 0))', (child) => child.kill(signal) && child.kill(signal));
+    assert.equal(status, expected);
+    assert.equal(byName.print.calls, 1);
+  }
+});
+
+test('a closed stdout ends a program that would print for ever', async () => {
+  const { status, byName } = await interrupt('(loop (call $print) (br 0))', (child) => child.stdout.destroy());
+  assert.equal(status, 141);
+  assert.ok(byName.print.calls > 1);
+});
