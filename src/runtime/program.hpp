@@ -17,6 +17,7 @@ namespace wasmscope {
 
 /// What an embedder may supply for an import: nothing, a function, or the bits of a global's value.
 using ProvidedImport = std::variant<std::monostate, wasm::HostFunction, wasm::Slot>;
+using ImportProvider = std::function<ProvidedImport(const wasm::Module&, const wasm::Import&)>;
 
 struct ProgramOptions {
   std::string name = "program.wasm";
@@ -26,7 +27,7 @@ struct ProgramOptions {
   std::vector<std::string> invoke_args;
   wasi::Options wasi;
   /// Asked about each import before WASI is. It may throw Error.
-  std::function<ProvidedImport(const wasm::Module&, const wasm::Import&)> imports;
+  ImportProvider imports;
 };
 
 struct Value {

@@ -32,6 +32,14 @@ constexpr std::uint32_t slot_bytes(std::span<const wasm::ValType> types) {
   return bytes;
 }
 
+/// The last operand of a branch.
+struct Jump {
+  static constexpr std::size_t words = 2;
+
+  std::int32_t bytes = 0;         // from its own end to the target
+  std::int32_t instructions = 0;  // the branch's position less the target's
+};
+
 struct Tag;
 
 using RegionIndex = std::uint32_t;
@@ -66,6 +74,16 @@ struct Code {
   /// `ip` points into an operation's operands, or just past them.
   const Site& site_at(const Word* ip) const {
     return *std::ranges::lower_bound(sites, static_cast<std::uint32_t>(ip - words.data()), {}, &Site::end);
+  }
+
+  const Catch* find_catch(const Word* ip, const Tag* tag) const {
+    if (regions.empty()) return nullptr;
+    for (RegionIndex region = site_at(ip).region; region != no_region; region = regions[region].next) {
+      for (const Catch& handler : regions[region].catches) {
+        if (handler.tag == nullptr || handler.tag == tag) return &handler;
+      }
+    }
+    return nullptr;
   }
 };
 

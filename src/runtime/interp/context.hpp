@@ -33,7 +33,7 @@ enum class Request : std::uint8_t {
 struct Context {
   Context(Recorder& recorder, Runtime& runtime) : hooks(recorder, runtime) {}
 
-  std::uint32_t memory_size = 0;
+  std::uint64_t memory_size = 0;
   Frame* frame = nullptr;  // the running function's
   Frame* last_frame = nullptr;
   std::byte* stack_end = nullptr;
@@ -45,8 +45,7 @@ struct Context {
   Function* callee = nullptr;
   const Tag* tag = nullptr;
   std::byte* arguments = nullptr;
-  const Word* site = nullptr;  // into the operation that made the request
-  Work site_count = 0;         // Registers::count as of that operation
+  const Word* site = nullptr;  // of a poll: the end of the Jump just taken. Other requests leave ip where it was.
 };
 
 }  // namespace wasmscope::interp

@@ -29,6 +29,12 @@ WASMSCOPE_INLINE void start_function(Registers& r, const Function& function, std
   } while (local < end);
 }
 
+WASMSCOPE_INLINE void attach_memory(Registers& r, const LinearMemory* memory) {
+  const std::span<std::uint8_t> bytes = memory != nullptr ? memory->bytes() : std::span<std::uint8_t>();
+  r.memory = bytes.data();
+  r.context->memory_size = bytes.size();
+}
+
 /// `r.ip` is just past the call.
 WASMSCOPE_INLINE void push_frame(Registers& r, Function& callee, std::uint32_t flags, Hooks::Token token) {
   *++r.context->frame = {.return_ip = r.ip, .return_fp = r.fp, .function = &callee, .flags = flags, .token = token};

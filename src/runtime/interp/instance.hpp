@@ -41,13 +41,17 @@ struct Function {
 
 /// A funcref is the address of its Function.
 inline Slot to_reference(const Function* function) { return std::bit_cast<std::uintptr_t>(function); }
-inline Function* to_function(Slot reference) { return std::bit_cast<Function*>(static_cast<std::uintptr_t>(reference)); }
+inline Function* to_function(Slot reference) {
+  return std::bit_cast<Function*>(static_cast<std::uintptr_t>(reference));
+}
 
 struct Table {
-  static constexpr std::uint32_t max_elements = 10'000'000;
-
   wasm::TableType type;
   std::vector<Slot> elements;
+  std::uint32_t* spare_elements = nullptr;  // how many more the Store's tables may hold between them
+
+  /// Returns false and changes nothing if it cannot.
+  bool grow(std::uint32_t added, Slot value);
 };
 
 struct Global {

@@ -55,10 +55,13 @@ class Machine final : Runtime {
 
   Stop resume();
   Stop serve_request();
-  Stop poll();
+  /// Takes note of the instruction count, and polls if it is due.
+  void advance_to(Work now);
   Stop call(Function& callee, std::byte* fp);
   Stop tail_call(Function& callee);
-  Stop call_host();
+  /// Starts the function of the top Frame, which has no flags yet.
+  Stop enter_frame(std::byte* fp);
+  Stop call_host(Function& function);
   Stop finish_import();
   Stop return_to_caller();
   Stop throw_exception();
@@ -70,12 +73,12 @@ class Machine final : Runtime {
   Frame* root_frame() const { return frames_.get(); }
   std::byte* stack_begin() const { return reinterpret_cast<std::byte*>(stack_.get()); }
 
-  Context context_;
-  Registers registers_;
   Store& store_;
   ExceptionPool exceptions_;
   std::unique_ptr<Slot[]> stack_;
   std::unique_ptr<Frame[]> frames_;  // the first stands for the host
+  Context context_;
+  Registers registers_;
 
   /// Starts high, so that Registers::count, which lags by the position, cannot wrap.
   Work now_ = Work{1} << 32;

@@ -90,8 +90,6 @@ struct Registers {
 
   WASMSCOPE_INLINE Step request(Request request) {
     context->request = request;
-    context->site = ip;
-    context->site_count = count;
     return Step::exit;
   }
 

@@ -25,6 +25,9 @@ class SegmentError : public Error {
 /// Owns instances that may be linked to each other, and all that they hold. Addresses are stable.
 class Store {
  public:
+  /// Over all tables.
+  static constexpr std::uint32_t max_table_elements = 20'000'000;
+
   explicit Store(Recorder& recorder) : recorder_(recorder) {}
 
   /// The function takes its name in profiles from the module that imports it.
@@ -44,7 +47,6 @@ class Store {
   const std::deque<Global>& globals() const { return globals_; }
 
  private:
-  Function& add_function(const wasm::FuncType& type);
   std::map<wasm::FuncType, TypeId>::const_iterator intern(const wasm::FuncType& type);
   void define(Instance& instance);
 
@@ -52,7 +54,7 @@ class Store {
   std::map<wasm::FuncType, TypeId> types_;
   std::deque<Function> functions_;
   std::deque<Table> tables_;
-  std::uint64_t table_elements_ = 0;
+  std::uint32_t spare_table_elements_ = max_table_elements;
   std::deque<LinearMemory> memories_;
   std::deque<Global> globals_;
   std::deque<Tag> tags_;

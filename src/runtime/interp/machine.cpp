@@ -1,0 +1,264 @@
+#include "runtime/interp/machine.hpp"
+
+#include <algorithm>
+#include <array>
+
+#include "runtime/interp/dispatch.hpp"
+#include "runtime/interp/encoder.hpp"
+#include "runtime/interp/frames.hpp"
+#include "runtime/interp/translator.hpp"
+
+namespace wasmscope::interp {
+namespace {
+
+/// The host's "call instruction": all that a return reads of it is the position.
+constexpr std::array<Word, 1> host_call_site{0};
+
+std::span<Slot> slots_at(std::byte* start, std::uint32_t bytes) {
+  return {reinterpret_cast<Slot*>(start), bytes / sizeof(Slot)};
+}
+
+/// Translates the function on its first call, and returns the room that it needs.
+std::uint32_t prepare(Function& function) {
+  if (function.host) return std::max(slot_bytes(function.type->params), slot_bytes(function.type->results));
+  if (function.code) return function.frame_bytes;
+  ir::Body body = translate(function);
+  if (body.frame_bytes > value_stack_bytes) return Function::frame_never_fits;
+  function.frame_bytes = body.frame_bytes;
+  function.locals_begin = body.locals_begin;
+  function.locals_end = body.locals_end;
+  function.code = std::make_unique<Code>(encode(std::move(body)));
+  function.entry = function.code->words.data();
+  return function.frame_bytes;
+}
+
+}  // namespace
+
+Machine::Machine(Store& store)
+    : store_(store),
+      exceptions_(store),
+      stack_(std::make_unique_for_overwrite<Slot[]>((value_stack_bytes + clearing_run) / sizeof(Slot))),
+      frames_(std::make_unique_for_overwrite<Frame[]>(max_call_depth + 1)),
+      context_(store.recorder(), *this) {
+  *root_frame() = {};
+  context_.frame = root_frame();
+  context_.last_frame = root_frame() + max_call_depth;
+  context_.stack_end = stack_begin() + value_stack_bytes;
+  registers_.context = &context_;
+}
+
+Machine::~Machine() {
+  if (context_.frame == root_frame()) return;
+  cancel();
+  run();
+}
+
+void Machine::begin(Function& function, std::span<const Slot> arguments) {
+  std::ranges::copy(arguments, stack_.get());
+  entry_ = &function;
+  started_ = false;
+}
+
+Machine::Status Machine::run(double until_ms) {
+  until_ms_ = until_ms;
+  time_is_up_ = false;
+  context_.hooks.begin_slice(now_);
+  Stop stop = resume();
+  while (!stop) {
+    if (cancelled_) {
+      stop = end(Status::cancelled);
+    } else if (time_is_up_) {
+      stop = Status::paused;
+    } else {
+      dispatch(registers_);
+      stop = serve_request();
+    }
+  }
+  context_.hooks.end_slice(now_);
+  return *stop;
+}
+
+void Machine::cancel() {
+  cancelled_ = true;
+  context_.hooks.request_poll();
+}
+
+std::span<const Slot> Machine::results() const { return slots_at(stack_begin(), slot_bytes(entry_->type->results)); }
+
+void Machine::flags_changed() {
+  Recorder& recorder = store_.recorder();
+  // The others get theirs at their first call.
+  for (Function& function : store_.functions()) {
+    if (function.code) function.flags = recorder.flags(function.id);
+  }
+  for (Frame& frame : std::span(root_frame() + 1, context_.frame + 1)) {
+    const InstrumentationFlags flags = recorder.flags(frame.function->id);
+    frame.flags = (frame.flags & Frame::boundary) | flags;
+    if ((flags & instrument::enter) != 0) frame.token = context_.hooks.seed(frame.function->id);
+  }
+}
+
+Machine::Stop Machine::resume() {
+  if (!std::exchange(started_, true)) {
+    if (cancelled_) return Status::cancelled;
+    registers_.ip = host_call_site.data() + 1;
+    switch_to(nullptr);
+    return call(*entry_, stack_begin());
+  }
+  if (!wake_time_ms_) return std::nullopt;
+  if (!cancelled_ && store_.recorder().clock().now_ms() < *wake_time_ms_) return Status::sleeping;
+  wake_time_ms_.reset();
+  return finish_import();
+}
+
+Machine::Stop Machine::serve_request() {
+  const Registers& r = registers_;
+  const Code& code = *context_.frame->function->code;
+  // The last operand of a call or a return is its position.
+  switch (context_.request) {
+    case Request::poll:
+      advance_to(r.count - read_bytes<Jump>(context_.site - Jump::words).instructions +
+                 code.site_at(context_.site).position);
+      return std::nullopt;
+    case Request::call: advance_to(r.count + r.ip[-1]); return call(*context_.callee, context_.arguments);
+    case Request::tail_call: advance_to(r.count + r.ip[-1]); return tail_call(*context_.callee);
+    case Request::return_: advance_to(r.count + r.ip[-1]); return return_to_caller();
+    case Request::throw_: advance_to(r.count + code.site_at(r.ip).position); return throw_exception();
+    case Request::trap: advance_to(r.count + code.site_at(r.ip).position); return trap(describe(context_.trap));
+  }
+  std::unreachable();
+}
+
+void Machine::advance_to(Work now) {
+  now_ = now;
+  if (context_.hooks.poll_due(now) && context_.hooks.poll(now) >= until_ms_) time_is_up_ = true;
+}
+
+Machine::Stop Machine::call(Function& callee, std::byte* fp) {
+  if (context_.frame == context_.last_frame) return trap(describe(TrapCode::stack_exhausted));
+  const bool crosses = callee.instance != context_.instance || context_.frame == root_frame();
+  push_frame(registers_, callee, crosses ? Frame::boundary : 0, 0);
+  return enter_frame(fp);
+}
+
+Machine::Stop Machine::tail_call(Function& callee) {
+  leave_frame();
+  if (callee.instance != context_.instance) context_.frame->flags |= Frame::boundary;
+  context_.frame->function = &callee;
+  return enter_frame(registers_.fp);
+}
+
+Machine::Stop Machine::enter_frame(std::byte* fp) {
+  Frame& frame = *context_.frame;
+  Function& function = *frame.function;
+  try {
+    if (!frame_fits(context_, fp, prepare(function))) return trap(describe(TrapCode::stack_exhausted));
+  } catch (const std::bad_alloc&) {
+    return trap("out of memory while translating a function");
+  }
+  function.flags = store_.recorder().flags(function.id);
+  frame.flags |= function.flags;
+  if ((function.flags & instrument::enter) != 0) frame.token = context_.hooks.enter(function.id, now_);
+  if (function.host) {
+    registers_.fp = fp;
+    return call_host(function);
+  }
+  switch_to(function.instance);
+  start_function(registers_, function, fp, now_);
+  return std::nullopt;
+}
+
+Machine::Stop Machine::call_host(Function& function) {
+  const std::span<std::uint8_t> memory(registers_.memory, context_.memory_size);
+  context_.hooks.begin_import(now_);
+  const wasm::HostOutcome outcome = function.host->call({slots_at(registers_.fp, prepare(function)), memory});
+  if (const auto* sleep = std::get_if<wasm::Sleep>(&outcome)) {
+    wake_time_ms_ = store_.recorder().clock().now_ms() + sleep->duration_ms;
+    return Status::sleeping;
+  }
+  if (std::holds_alternative<wasm::Returned>(outcome)) return finish_import();
+  context_.hooks.end_import();
+  if (const auto* failure = std::get_if<wasm::HostTrap>(&outcome)) return trap(failure->message);
+  exit_code_ = std::get<wasm::Exit>(outcome).code;
+  return end(Status::exited);
+}
+
+Machine::Stop Machine::finish_import() {
+  context_.hooks.end_import();
+  advance_to(now_);
+  registers_.integer = read_bytes<Slot>(registers_.fp);
+  return return_to_caller();
+}
+
+Machine::Stop Machine::return_to_caller() {
+  leave_frame();
+  pop_frame(registers_, now_);
+  if (context_.frame == root_frame()) return Status::returned;
+  switch_to(context_.frame->function->instance);
+  return std::nullopt;
+}
+
+Machine::Stop Machine::throw_exception() {
+  const Tag* tag = context_.tag;
+  Slot reference = 0;
+  std::span<const Slot> payload;
+  if (tag != nullptr) {
+    payload = slots_at(context_.arguments, slot_bytes(tag->type->params));
+  } else {
+    reference = read_bytes<Slot>(context_.arguments);
+    if (reference == 0) return trap(describe(TrapCode::null_exception));
+    tag = exceptions_[reference].tag;
+    payload = exceptions_[reference].payload;
+  }
+
+  // Search before unwinding, so that an uncaught exception reports the stack that threw it.
+  Frame* catcher = context_.frame;
+  const Catch* handler = nullptr;
+  for (const Word* ip = registers_.ip; (handler = catcher->function->code->find_catch(ip, tag)) == nullptr;) {
+    ip = catcher->return_ip;
+    if (--catcher == root_frame()) return trap(describe(TrapCode::uncaught_exception));
+  }
+  if (handler->reference && reference == 0) {
+    const std::byte* stack_top = registers_.fp + context_.frame->function->frame_bytes;
+    reference = exceptions_.create(*tag, payload, slots_at(stack_begin(), stack_top - stack_begin()));
+  }
+
+  while (context_.frame != catcher) {
+    leave_frame();
+    pop_frame(registers_, now_);
+  }
+  if (handler->tag != nullptr && !payload.empty()) {
+    std::memmove(registers_.fp + handler->payload, payload.data(), payload.size_bytes());
+  }
+  if (handler->reference) write_bytes(registers_.fp + *handler->reference, reference);
+  registers_.ip = catcher->function->entry + handler->target;
+  registers_.count = now_ - handler->position;
+  switch_to(catcher->function->instance);
+  return std::nullopt;
+}
+
+Machine::Status Machine::trap(std::string_view message) {
+  trap_message_ = message;
+  trap_stack_.clear();
+  for (const Frame* frame = context_.frame; frame != root_frame(); --frame) trap_stack_.push_back(frame->function->id);
+  return end(Status::trapped);
+}
+
+Machine::Status Machine::end(Status status) {
+  for (; context_.frame != root_frame(); --context_.frame) leave_frame();
+  return status;
+}
+
+void Machine::leave_frame() {
+  Frame& frame = *context_.frame;
+  if ((frame.flags & instrument::leave) != 0) context_.hooks.leave(frame.token, now_);
+  frame.flags &= Frame::boundary;
+}
+
+void Machine::switch_to(Instance* instance) {
+  if (instance == context_.instance) return;
+  context_.instance = instance;
+  attach_memory(registers_, instance != nullptr ? instance->memory : nullptr);
+}
+
+}  // namespace wasmscope::interp

@@ -1,0 +1,12 @@
+#pragma once
+
+#include "runtime/interp/instance.hpp"
+#include "runtime/interp/ir.hpp"
+
+namespace wasmscope::interp {
+
+/// The register form of a validated function, in time linear in its size. If its frame could never fit the value
+/// stack, only `frame_bytes` is meaningful.
+ir::Body translate(const Function& function);
+
+}  // namespace wasmscope::interp

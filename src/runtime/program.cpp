@@ -1,0 +1,138 @@
+#include "runtime/program.hpp"
+
+#include <algorithm>
+#include <deque>
+
+#include "runtime/arguments.hpp"
+#include "runtime/imports.hpp"
+#include "runtime/interp/machine.hpp"
+#include "runtime/wasm/load.hpp"
+
+namespace wasmscope {
+namespace {
+
+struct PlannedCall {
+  interp::Function* function = nullptr;
+  std::vector<wasm::Slot> arguments;
+};
+
+interp::Function* exported_function(const interp::Instance& instance, std::string_view name) {
+  const std::optional<interp::Extern> found = instance.find_export(name);
+  return found && std::holds_alternative<interp::Function*>(*found) ? std::get<interp::Function*>(*found) : nullptr;
+}
+
+std::string list_exported_functions(const wasm::Module& module) {
+  constexpr std::size_t most = 12;
+  std::string list;
+  std::size_t count = 0;
+  for (const wasm::Export& entry : module.exports) {
+    if (entry.kind == wasm::ExternKind::function && count++ < most) list += concat(count > 1 ? ", " : "", entry.name);
+  }
+  if (count == 0) return "it exports no function";
+  return concat("it exports ", list, count > most ? concat(" and ", count - most, " more") : "");
+}
+
+std::deque<PlannedCall> plan_calls(const interp::Instance& instance, const ProgramOptions& options) {
+  const wasm::Module& module = *instance.module;
+  std::deque<PlannedCall> calls;
+  const auto plan = [&](std::string_view name, std::span<const std::string> arguments) {
+    interp::Function* function = exported_function(instance, name);
+    if (function != nullptr) calls.push_back({function, parse_arguments(name, *function->type, arguments)});
+    return function != nullptr;
+  };
+  if (module.start) calls.push_back({instance.functions[*module.start], {}});
+  if (options.invoke) {
+    if (*options.invoke != "_initialize") plan("_initialize", {});
+    if (!plan(*options.invoke, options.invoke_args)) {
+      throw Error("the module exports no function named '", *options.invoke, "': ", list_exported_functions(module));
+    }
+  } else if (!plan("_start", {}) && !module.start) {
+    throw Error("the module has no _start, so name the export to invoke: ", list_exported_functions(module));
+  }
+  return calls;
+}
+
+std::vector<Value> to_values(std::span<const wasm::ValType> types, std::span<const wasm::Slot> slots) {
+  std::vector<Value> values;
+  auto slot = slots.begin();
+  for (const wasm::ValType type : types) {
+    Value& value = values.emplace_back(type, *slot++);
+    if (type == wasm::ValType::v128) value.high_bits = *slot++;
+    if (type == wasm::ValType::i32 || type == wasm::ValType::f32) value.bits &= 0xffff'ffff;
+  }
+  return values;
+}
+
+std::vector<std::string> name_stack(const Recorder& recorder, std::span<const FunctionId> stack) {
+  constexpr std::size_t kept_at_each_end = 20;
+  std::vector<std::string> names;
+  const auto add = [&](std::span<const FunctionId> frames) {
+    for (const FunctionId function : frames) names.push_back(recorder.describe(function).name);
+  };
+  if (stack.size() > 3 * kept_at_each_end) {
+    add(stack.first(kept_at_each_end));
+    names.push_back(concat("(", stack.size() - 2 * kept_at_each_end, " more frames)"));
+    stack = stack.last(kept_at_each_end);
+  }
+  add(stack);
+  return names;
+}
+
+}  // namespace
+
+struct Program::State {
+  State(Recorder& recorder, wasi::Options options) : wasi(std::move(options)), store(recorder), machine(store) {}
+
+  void begin_next_call() { machine.begin(*calls.front().function, calls.front().arguments); }
+
+  wasi::Wasi wasi;
+  interp::Store store;
+  interp::Machine machine;
+  std::deque<PlannedCall> calls;  // the first is under way
+  Outcome outcome;
+};
+
+Program::Program(Recorder& recorder, std::vector<std::uint8_t> bytes, ProgramOptions options) {
+  const std::shared_ptr<const wasm::Module> module = wasm::load_module(std::move(bytes));
+  state_ = std::make_unique<State>(recorder, std::move(options.wasi));
+  const std::vector<interp::Extern> imports = resolve_imports(state_->store, *module, options.imports, state_->wasi);
+  state_->calls = plan_calls(state_->store.instantiate(module, imports, options.name), options);
+  state_->begin_next_call();
+}
+
+Program::~Program() = default;
+
+Program::Progress Program::advance(double slice_ms) {
+  using enum interp::Machine::Status;
+  auto& [wasi, store, machine, calls, outcome] = *state_;
+  Recorder& recorder = store.recorder();
+  const double until_ms = recorder.clock().now_ms() + slice_ms;
+  while (!calls.empty()) {
+    switch (machine.run(until_ms)) {
+      case paused: return {};
+      case sleeping: return {.sleep_ms = std::max(0.0, machine.wake_time_ms() - recorder.clock().now_ms())};
+      case returned:
+        if (calls.size() > 1) {
+          calls.pop_front();
+          state_->begin_next_call();
+          continue;
+        }
+        outcome.results = to_values(calls.front().function->type->results, machine.results());
+        break;
+      case exited: outcome.exit_code = machine.exit_code(); break;
+      case trapped:
+        outcome.trap = Trap{machine.trap_message(), name_stack(recorder, machine.trap_stack())};
+        recorder.mark(machine.trap_message(), MarkerKind::trap);
+        break;
+      case cancelled: outcome.cancelled = true; break;
+    }
+    calls.clear();
+  }
+  return {.finished = true};
+}
+
+void Program::cancel() { state_->machine.cancel(); }
+
+const Outcome& Program::outcome() const { return state_->outcome; }
+
+}  // namespace wasmscope
