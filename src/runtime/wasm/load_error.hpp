@@ -45,6 +45,7 @@ enum class Proposal : std::uint8_t {
   custom_page_sizes,
 };
 
+// NOLINTBEGIN(performance-unnecessary-value-param): a reference would keep the caller's variables out of registers
 /// These build their messages out of line, so that a check costs a hot loop only its comparison.
 template <typename... Parts>
 [[noreturn, gnu::cold, gnu::noinline]] void throw_malformed(std::uint32_t offset, Parts... cause) {
@@ -54,6 +55,7 @@ template <typename... Parts>
 [[noreturn, gnu::cold, gnu::noinline]] void throw_invalid(std::uint32_t offset, Parts... cause) {
   throw LoadError(LoadError::Kind::invalid, offset, concat(cause...));
 }
+// NOLINTEND(performance-unnecessary-value-param)
 [[noreturn]] void throw_unsupported(std::uint32_t offset, Proposal proposal);
 
 /// As in "0x1f".

@@ -7,7 +7,7 @@ namespace {
 
 /// `make` gives a module with that many of the limited thing.
 template <typename Make>
-void check_limit(const Limit& limit, Make make) {
+void check_limit(const Limit& limit, const Make& make) {
   CAPTURE(limit.what);
   CHECK_NOTHROW(load_module(make(limit.max)));
   check_refused(make(limit.max + 1), Kind::limit, concat(limit.what, ", where the most allowed is ", limit.max));
