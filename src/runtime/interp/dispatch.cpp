@@ -58,11 +58,7 @@ std::optional<HandlerId> find_handler(Opcode opcode, Form form) {
       list[id] = {catalogue.entries[id].opcode, catalogue.entries[id].form};
     return list;
   }();
-  static constexpr auto first_ids = [] {
-    std::array<HandlerId, own::limit> ids{};
-    for (HandlerId id = keys.size(); id-- > 0;) ids[std::to_underlying(keys[id].opcode)] = id;
-    return ids;
-  }();
+  static constexpr auto first_ids = catalogue.first_ids;
   for (HandlerId id = first_ids[std::to_underlying(opcode)]; id < keys.size() && keys[id].opcode == opcode; ++id) {
     if (keys[id].form == form) return id;
   }

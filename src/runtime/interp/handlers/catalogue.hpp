@@ -2,6 +2,7 @@
 
 #include <array>
 
+#include "runtime/interp/dispatch.hpp"
 #include "runtime/interp/handlers/control.hpp"
 #include "runtime/interp/handlers/memory.hpp"
 #include "runtime/interp/handlers/tables.hpp"
@@ -23,13 +24,24 @@ struct Catalogue {
 
   std::array<Entry, 1200> entries{};
   std::size_t size = 0;
+  std::array<HandlerId, own::limit> first_ids{};
+
+  /// Fails to compile if there is no such handler.
+  constexpr HandlerId id_of(Opcode opcode, Form form) const {
+    HandlerId id = first_ids[std::to_underlying(opcode)];
+    while (entries.at(id).opcode != opcode || entries.at(id).form != form) ++id;
+    return id;
+  }
 
   static constexpr Form form_of(Source first, Source second = slot) {
     return (first == accumulator ? form::first_accumulator : 0) |
            (second == accumulator ? form::second_accumulator : 0) | (second == immediate ? form::second_immediate : 0);
   }
 
-  constexpr void add(Opcode opcode, Body body, Form form = 0) { entries.at(size++) = {opcode, form, body}; }
+  constexpr void add(Opcode opcode, Body body, Form form = 0) {
+    if (size == 0 || entries[size - 1].opcode != opcode) first_ids[std::to_underlying(opcode)] = size;
+    entries.at(size++) = {opcode, form, body};
+  }
 
   constexpr void add(Opcode opcode, Body from_slot, Body from_accumulator) {
     add(opcode, from_slot);
