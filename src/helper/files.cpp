@@ -81,14 +81,16 @@ std::string read_file(const std::string& path, std::size_t limit_mib) {
 
   std::string content;
   std::string chunk(std::size_t{1} << 18, '\0');
-  for (int count = 0; (count = gzread(stream.get(), chunk.data(), chunk.size())) > 0;) {
+  do {
+    const int count = gzread(stream.get(), chunk.data(), chunk.size());
+    // The next read would clear this.
+    int status = Z_OK;
+    gzerror(stream.get(), &status);
+    if (status == Z_ERRNO) fail(std::strerror(errno));
+    if (status != Z_OK) fail(status == Z_BUF_ERROR ? "its gzip data is truncated" : "its gzip data is damaged");
     check_size(content.size() + count);
     content.append(chunk, 0, count);
-  }
-  int status = Z_OK;
-  gzerror(stream.get(), &status);
-  if (status == Z_ERRNO) fail(std::strerror(errno));
-  if (status != Z_OK) fail(status == Z_BUF_ERROR ? "its gzip data is truncated" : "its gzip data is damaged");
+  } while (!gzeof(stream.get()));
   return content;
 }
 

@@ -58,9 +58,11 @@ std::string hottest_table(const Profile& profile) {
     sum.calls += function.calls;
     sum.self_instructions += function.self_instructions;
   }
-  std::string text = std::format("{}: {:.1f} ms", harmless(profile.name), sum.self_ms);
-  if (is_exact)
+  const auto milliseconds = [&](double ms) { return std::format("{:.{}f}", ms, sum.self_ms < 10 ? 3 : 1); };
+  std::string text = concat(harmless(profile.name), ": ", milliseconds(sum.self_ms), " ms");
+  if (is_exact) {
     text += concat(", ", with_commas(sum.calls), " calls, ", with_commas(sum.self_instructions), " instructions");
+  }
   text += '\n';
   if (figures.empty()) return text + "No function was recorded.\n";
 
@@ -70,8 +72,8 @@ std::string hottest_table(const Profile& profile) {
   for (const std::uint32_t id : hottest_first(figures) | std::views::take(table_rows)) {
     const Figures& own = figures[id];
     const FunctionInfo& function = profile.functions[id];
-    Row row = {std::format("{:.1f}", sum.self_ms > 0 ? 100 * own.self_ms / sum.self_ms : 0),
-               std::format("{:.1f}", own.self_ms), std::format("{:.1f}", own.total_ms)};
+    Row row = {std::format("{:.1f}", sum.self_ms > 0 ? 100 * own.self_ms / sum.self_ms : 0), milliseconds(own.self_ms),
+               milliseconds(own.total_ms)};
     const auto instructions = [&](std::uint64_t count) {
       return function.kind == FunctionKind::import && count == 0 ? "-" : with_commas(count);
     };

@@ -17,6 +17,8 @@ const adder = assemble('(module (func (export "add") (param i32 i32) (result i32
 const stored = readFileSync(join(root, 'tests/cases/profile-v1.json'));
 const withI64Add = readFileSync(adder);
 withI64Add[withI64Add.indexOf(0x6a)] = 0x7c;
+const wrongChecksum = gzipSync(stored);
+wrongChecksum[wrongChecksum.length - 8] ^= 1;
 mkdirSync(join(cwd, 'folder.json'));
 truncateSync(join(cwd, file('huge.json', '')), 513 * 2 ** 20);
 
@@ -58,6 +60,9 @@ const refusals = {
   'an argument that is no number': [['run', adder, '--invoke', 'add', '--', '1', 'two'], /two/],
   'a truncated profile': [['report', file('cut.json', stored.subarray(0, 999))], /cut\.json: the profile is truncated/],
   'a truncated gzip': [['report', file('cut.json.gz', gzipSync(stored).subarray(0, 500))], /gzip data is truncated/],
+  'a gzip with no checksum': [['report', file('end.json.gz', gzipSync(stored).subarray(0, -8))], /is truncated/],
+  'a gzip with a wrong checksum': [['report', file('sum.json.gz', wrongChecksum)], /gzip data is damaged/],
+  'an empty profile': [['report', file('empty.json', '')], /the file is empty/],
   "another program's JSON": [['serve', file('other.json', '{"traceEvents":[]}')], /other\.json: .*another program/],
   'a module as the profile': [['report', adder], /a WebAssembly module, not a profile/],
   'a profile past the size limit': [['report', 'huge.json'], /larger than the limit of 512 MiB/],
