@@ -105,7 +105,7 @@ void Hooks::begin_import(Work now) {
 
 void Hooks::end_import() {
   in_import_ = false;
-  if (participant_ == nullptr) return;
+  if (participant_ == nullptr) return request_poll();  // nobody timed it, and it may have used up the slice
   const double now_ms = session().end_import(*participant_);
   budget_.skip(participant_->import_start_ms, now_ms);
   // Imports spend no budget, yet the runtime must still get its chance to yield.
