@@ -56,10 +56,9 @@ export class ProgramForm {
   /** The control that is to blame when a program cannot start. */
   placeOf(error: unknown): ErrorPlace {
     if (this.#source.value !== 'own') return 'run';
-    const message = String(error);
-    if (/offset|import/.test(message)) return 'file';
-    if (/argument/.test(message)) return 'args';
-    return /export/.test(message) ? 'invoke' : 'file';
+    const message = error instanceof Error ? error.message : '';
+    if (/^(the arguments |argument \d|'.*' has the type )/s.test(message)) return 'args';
+    return /^the module (exports no function|has no _start)/.test(message) ? 'invoke' : 'file';
   }
 
   #showFields(): void {
