@@ -1,0 +1,68 @@
+// The package outside a page: in Node and in a Worker.
+import assert from 'node:assert/strict';
+import { execFile } from 'node:child_process';
+import { readFileSync } from 'node:fs';
+import { join } from 'node:path';
+import test from 'node:test';
+import { promisify } from 'node:util';
+import { gzipSync } from 'node:zlib';
+import createModule from 'wasmscope';
+import { browserSuite, openPackage } from '../support/browser.js';
+import { ENDLESS } from '../support/browser-programs.js';
+import { assemble, root } from '../support/cli.js';
+import { pathsOf, readTrace, recordTrace } from '../support/devtools.js';
+
+const { browser, host } = await browserSuite(test);
+const recursion = readFileSync(join(root, 'tests/cases/recursion.wat'), 'utf8');
+
+test("the manual's first example runs in Node, which then exits by itself", async () => {
+  const [, example] = readFileSync(join(root, 'docs/javascript.md'), 'utf8').match(/```js\n(.*?)```/s);
+  const args = ['--input-type=module', '--eval', example];
+  const { stdout } = await promisify(execFile)(process.execPath, args, { cwd: root, timeout: 60_000 });
+  assert.match(stdout, /42/);
+  assert.match(stdout, /sqlite3/);
+});
+
+test('in Node a timer can abort an endless loop, and what needs a page says so', async () => {
+  const Module = await createModule();
+  const bytes = readFileSync(assemble(ENDLESS));
+  Module.startProfile();
+  await assert.rejects(Module.run(bytes, { signal: AbortSignal.timeout(100) }), { name: 'TimeoutError' });
+  const profile = await Module.stopProfile();
+  assert.equal(performance.getEntries().length, 0);
+  assert.throws(() => profile.download(), /needs a page/);
+  await assert.rejects(profile.openInFirefox(), /only a page/);
+});
+
+test('a Worker profiles, and draws on a track of its own', async (t) => {
+  const page = await openPackage(t, browser, host);
+  const inWorker = async ({ data: { url, bytes } }) => {
+    const Module = await (await import(url)).default();
+    Module.startProfile({ trace: 'run' });
+    await Module.run(bytes, { invoke: 'run' });
+    postMessage((await Module.stopProfile()).summary().functions);
+  };
+  let functions;
+  const trace = await recordTrace(page, async () => {
+    functions = await page.evaluate(
+      async (script, program) => {
+        const worker = new Worker(URL.createObjectURL(new Blob([script], { type: 'text/javascript' })));
+        worker.postMessage({ url: `${origin}/dist/index.js`, bytes: await wat(program) });
+        return new Promise((resolve) => worker.addEventListener('message', ({ data }) => resolve(data)));
+      },
+      `onmessage = ${inWorker}`,
+      recursion,
+    );
+  });
+  assert.equal(functions.find(({ name }) => name === 'fib').calls, 21891);
+  const [[name, entries]] = Object.entries((await readTrace(trace)).tracks);
+  assert.match(name, /^Calls \(worker \w+\)$/);
+  assert.equal(pathsOf(entries)[0], 'run');
+});
+
+test('the core is at most 250 KB gzipped', (t) => {
+  const gzipped = (name) => gzipSync(readFileSync(join(root, 'dist', name))).length;
+  const [script, binary] = [gzipped('index.js'), gzipped('wasmscope.wasm')];
+  t.diagnostic(`index.js ${script} bytes, wasmscope.wasm ${binary} bytes`);
+  assert.ok(script + binary <= 250_000);
+});
