@@ -65,7 +65,8 @@ constexpr Fusions choose_fusions(const Catalogue& catalogue) {
   const Group is_constant = group({i32_eq, i32_ne}, chained | constant | taken);
   const Group is_slot = group({i32_eq, i32_ne}, chained | taken);
   const Group slot_is_constant = group({i32_eq, i32_ne}, constant | taken);
-  const Group has_bits = group({i32_and}, chained | constant | taken) | group({i32_and}, chained | constant | form::branch_unless);
+  const Group has_bits =
+      group({i32_and}, chained | constant | taken) | group({i32_and}, chained | constant | form::branch_unless);
   const auto orderings = [&](Form form) {
     return group({i32_lt_s, i32_lt_u, i32_gt_s, i32_gt_u, i32_le_s, i32_le_u, i32_ge_s, i32_ge_u}, form | taken);
   };
@@ -82,7 +83,8 @@ constexpr Fusions choose_fusions(const Catalogue& catalogue) {
   fuse(move | two_moves, slot_is_constant | loads | chained_move);
   fuse(move, orderings(chained | constant) | orderings(chained) | chained_loads | stores | group({Opcode::select}) |
                  group({Opcode::select, own::return_value}, chained));
-  fuse(chained_move, jump | group({Opcode::br_table}, chained) | group({call}) | store_result | move | is_constant | loads | chained_loads);
+  fuse(chained_move, jump | group({Opcode::br_table}, chained) | group({call}) | store_result | move | is_constant |
+                         loads | chained_loads);
 
   // The prologue and epilogue of a function that keeps data on C's stack.
   const Group set_stack_pointer = group({Opcode::global_set}, chained);
