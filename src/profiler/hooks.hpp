@@ -46,6 +46,9 @@ class Hooks {
   /// The same, and under a timer trigger that poll takes a sample.
   void tick() { alarm_.tick(); }
 
+  /// False in sample mode and with no profile, where a runtime may put off an enter until it polls.
+  bool counts_calls() const { return counted_tree_ != nullptr; }
+
   /// The hot path, for a function that isn't timed: inline, with no call, clock or allocation in it.
   /// try_enter changes nothing and returns false when the general enter() is needed.
   [[gnu::always_inline]] bool try_enter(FunctionId function, Work now, Token& token) {
