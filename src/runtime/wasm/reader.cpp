@@ -22,8 +22,8 @@ Reader::Leb Reader::long_leb(Position base, Position next, Position end) {
       // The bits past the type's width must be zero, or for a signed type copies of its sign.
       constexpr int value_bits = Bits - last_shift - (Signed ? 1 : 0);
       const int spare = byte >> value_bits;
-      constexpr int spare_of_negative = Signed ? 0x7f >> value_bits : 0;
-      if (spare != 0 && spare != spare_of_negative) throw_malformed(start, "integer too large");
+      const bool fits = spare == 0 || (Signed && spare == 0x7f >> value_bits);
+      if (!fits) throw_malformed(start, "integer too large");
     }
     if (Signed && (byte & 0x40) != 0 && shift + 7 < 64) value |= ~std::uint64_t{0} << (shift + 7);
     return {value, next};
