@@ -1,7 +1,9 @@
 option(WASMSCOPE_FUZZ "Build the libFuzzer targets; scripts/fuzz sets this in the sanitizers preset" OFF)
 
 add_subdirectory(spec)
-if(NOT EMSCRIPTEN)
+if(EMSCRIPTEN)
+  add_subdirectory(programs)
+else()
   add_subdirectory(unit)
 endif()
 if(WASMSCOPE_FUZZ)
