@@ -5,11 +5,18 @@ target_link_libraries(wasmscope_core PRIVATE wasmscope::runtime wasmscope::forma
 set_target_properties(wasmscope_core PROPERTIES OUTPUT_NAME wasmscope SUFFIX .mjs)
 target_link_options(wasmscope_core PRIVATE
   -O3 --no-entry
+  # wasm-opt would inline the interpreter's loop into its driver, and V8 moves to optimised code only at a call.
+  -sBINARYEN_EXTRA_PASSES=--one-caller-inline-max-function-size=200
   -sALLOW_MEMORY_GROWTH -sMAXIMUM_MEMORY=4GB -sSTACK_SIZE=1MB
   -sDYNAMIC_EXECUTION=0 -sTEXTDECODER=2
   # core.ts reads the binary, so the glue needs no Node imports, which would trouble bundlers.
   -sENVIRONMENT=web,worker -sINCOMING_MODULE_JS_API=wasmBinary
   -sFORCE_FILESYSTEM -sEXPORTED_RUNTIME_METHODS=FS,MEMFS,HEAPU8)
+
+# Every page downloads the core, and a guest's time is not spent in these.
+foreach(cold IN ITEMS core formats runtime wasi)
+  target_compile_options(wasmscope_${cold} PRIVATE -Oz)
+endforeach()
 
 set(dist ${PROJECT_SOURCE_DIR}/dist)
 set(npm_bin ${PROJECT_SOURCE_DIR}/node_modules/.bin)
