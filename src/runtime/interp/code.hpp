@@ -45,7 +45,7 @@ struct Tag;
 using RegionIndex = std::uint32_t;
 inline constexpr RegionIndex no_region = std::numeric_limits<RegionIndex>::max();
 
-struct Catch {
+struct CatchTarget {
   const Tag* tag = nullptr;  // null catches everything
   SlotOffset payload = 0;
   std::optional<SlotOffset> reference;
@@ -55,7 +55,7 @@ struct Catch {
 
 /// The body of a try. Entering one costs nothing: a throw finds it through the Site.
 struct TryRegion {
-  std::vector<Catch> catches;
+  std::vector<CatchTarget> catches;
   RegionIndex next = no_region;  // where the search goes on
 };
 
@@ -76,10 +76,10 @@ struct Code {
     return *std::ranges::lower_bound(sites, static_cast<std::uint32_t>(ip - words.data()), {}, &Site::end);
   }
 
-  const Catch* find_catch(const Word* ip, const Tag* tag) const {
+  const CatchTarget* find_catch(const Word* ip, const Tag* tag) const {
     if (regions.empty()) return nullptr;
     for (RegionIndex region = site_at(ip).region; region != no_region; region = regions[region].next) {
-      for (const Catch& handler : regions[region].catches) {
+      for (const CatchTarget& handler : regions[region].catches) {
         if (handler.tag == nullptr || handler.tag == tag) return &handler;
       }
     }

@@ -9,8 +9,8 @@
 namespace wasmscope::interp {
 
 struct Frame {
-  /// Set beside the instrumentation flags where a return leaves the instance, or ends the run.
-  static constexpr std::uint32_t boundary = 0x100;
+  /// Set beside the instrumentation flags where the return needs the Machine, as when it leaves the instance.
+  static constexpr std::uint32_t slow_return = 0x100;
 
   const Word* return_ip;  // the call's position is the Word before it
   std::byte* return_fp;

@@ -118,7 +118,7 @@ void ControlTranslator::open_try(const wasm::Instruction& instruction) {
     const wasm::CatchClause clause = wasm::read_catch_clause(clauses);
     Block& block = target(clause.label);
     block.is_target = true;
-    Catch& handler = region.catches.emplace_back(Catch{.payload = block.base, .target = block.label});
+    CatchTarget& handler = region.catches.emplace_back(CatchTarget{.payload = block.base, .target = block.label});
     if (clause.tag) handler.tag = instance_.tags[*clause.tag];
     if (clause.with_ref) handler.reference = block.base + (clause.tag ? slot_bytes(handler.tag->type->params) : 0);
   }

@@ -129,7 +129,7 @@ class Encoder {
     }
     code_.regions = std::move(body_.regions);
     for (TryRegion& region : code_.regions) {
-      for (Catch& handler : region.catches) {
+      for (CatchTarget& handler : region.catches) {
         const Target target = labels_[handler.target];
         handler.target = target.word;
         handler.position = target.position;

@@ -55,7 +55,7 @@ struct Body {
   std::vector<TryRegion> regions;
   SlotOffset locals_begin = 0;
   SlotOffset locals_end = 0;  // past the zero slot
-  std::uint64_t frame_bytes = 0;
+  std::uint32_t frame_bytes = 0;
 };
 
 }  // namespace wasmscope::interp::ir

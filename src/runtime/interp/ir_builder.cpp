@@ -67,7 +67,7 @@ void IrBuilder::push(ValType type, std::optional<SlotOffset> slot, Slot bits) {
   if (stack_.size() >= lazy_window) send_home(stack_[stack_.size() - lazy_window]);
   const SlotOffset home = home_of_top(0);
   stack_.push_back({.type = type, .home = home, .slot = slot.value_or(home), .bits = bits});
-  body_.frame_bytes = std::max<std::uint64_t>(body_.frame_bytes, home + slot_bytes(type));
+  body_.frame_bytes = std::max(body_.frame_bytes, home + slot_bytes(type));
 }
 
 void IrBuilder::push_at_home(std::span<const ValType> types) {

@@ -23,7 +23,6 @@ std::uint32_t prepare(Function& function) {
   if (function.host) return std::max(slot_bytes(function.type->params), slot_bytes(function.type->results));
   if (function.code) return function.frame_bytes;
   ir::Body body = translate(function);
-  if (body.frame_bytes > value_stack_bytes) return Function::frame_never_fits;
   function.frame_bytes = body.frame_bytes;
   function.locals_begin = body.locals_begin;
   function.locals_end = body.locals_end;
@@ -89,12 +88,28 @@ void Machine::flags_changed() {
   Recorder& recorder = store_.recorder();
   // The others get theirs at their first call.
   for (Function& function : store_.functions()) {
-    if (function.code) function.flags = recorder.flags(function.id);
+    if (function.code) function.flags = eager_flags(function);
   }
   for (Frame& frame : std::span(root_frame() + 1, context_.frame + 1)) {
     const InstrumentationFlags flags = recorder.flags(frame.function->id);
-    frame.flags = (frame.flags & Frame::boundary) | flags;
+    frame.flags = (frame.flags & Frame::slow_return) | flags;
     if ((flags & instrument::enter) != 0) frame.token = context_.hooks.seed(frame.function->id);
+  }
+}
+
+InstrumentationFlags Machine::eager_flags(const Function& function) const {
+  const InstrumentationFlags flags = store_.recorder().flags(function.id);
+  return flags == instrument::frame && !context_.hooks.counts_calls() ? 0 : flags;
+}
+
+void Machine::enter_deferred_frames() {
+  Frame* frame = context_.frame;
+  while (frame != root_frame() && frame->flags == 0) --frame;
+  while (frame++ != context_.frame) {
+    const InstrumentationFlags flags = store_.recorder().flags(frame->function->id);
+    if ((flags & instrument::enter) != 0) frame->token = context_.hooks.enter(frame->function->id, now_);
+    // An excluded function needs some flag too, or each search would go through it again.
+    frame->flags = flags != 0 ? flags : Frame::slow_return;
   }
 }
 
@@ -114,6 +129,7 @@ Machine::Stop Machine::resume() {
 Machine::Stop Machine::serve_request() {
   const Registers& r = registers_;
   const Code& code = *context_.frame->function->code;
+  if (store_.recorder().is_profiling() && !context_.hooks.counts_calls()) enter_deferred_frames();
   // The last operand of a call or a return is its position.
   switch (context_.request) {
     case Request::poll:
@@ -137,13 +153,13 @@ void Machine::advance_to(Work now) {
 Machine::Stop Machine::call(Function& callee, std::byte* fp) {
   if (context_.frame == context_.last_frame) return trap(describe(TrapCode::stack_exhausted));
   const bool crosses = callee.instance != context_.instance || context_.frame == root_frame();
-  push_frame(registers_, callee, crosses ? Frame::boundary : 0, 0);
+  push_frame(registers_, callee, crosses ? Frame::slow_return : 0, 0);
   return enter_frame(fp);
 }
 
 Machine::Stop Machine::tail_call(Function& callee) {
   leave_frame();
-  if (callee.instance != context_.instance) context_.frame->flags |= Frame::boundary;
+  if (callee.instance != context_.instance) context_.frame->flags |= Frame::slow_return;
   context_.frame->function = &callee;
   return enter_frame(registers_.fp);
 }
@@ -156,9 +172,9 @@ Machine::Stop Machine::enter_frame(std::byte* fp) {
   } catch (const std::bad_alloc&) {
     return trap("out of memory while translating a function");
   }
-  function.flags = store_.recorder().flags(function.id);
-  frame.flags |= function.flags;
-  if ((function.flags & instrument::enter) != 0) frame.token = context_.hooks.enter(function.id, now_);
+  function.flags = eager_flags(function);
+  frame.flags |= store_.recorder().flags(function.id);
+  if ((frame.flags & instrument::enter) != 0) frame.token = context_.hooks.enter(function.id, now_);
   if (function.host) {
     registers_.fp = fp;
     return call_host(function);
@@ -213,7 +229,7 @@ Machine::Stop Machine::throw_exception() {
 
   // Search before unwinding, so that an uncaught exception reports the stack that threw it.
   Frame* catcher = context_.frame;
-  const Catch* handler = nullptr;
+  const CatchTarget* handler = nullptr;
   for (const Word* ip = registers_.ip; (handler = catcher->function->code->find_catch(ip, tag)) == nullptr;) {
     ip = catcher->return_ip;
     if (--catcher == root_frame()) return trap(describe(TrapCode::uncaught_exception));
@@ -252,7 +268,7 @@ Machine::Status Machine::end(Status status) {
 void Machine::leave_frame() {
   Frame& frame = *context_.frame;
   if ((frame.flags & instrument::leave) != 0) context_.hooks.leave(frame.token, now_);
-  frame.flags &= Frame::boundary;
+  frame.flags &= Frame::slow_return;
 }
 
 void Machine::switch_to(Instance* instance) {

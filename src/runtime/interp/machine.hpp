@@ -53,6 +53,11 @@ class Machine final : Runtime {
   Work work() const override { return now_; }
   void flags_changed() override;
 
+  /// The flags that the handlers act on. Where only time is sampled, a call that no poll finds alive needs no hooks:
+  /// the handlers make none, and the frames still open when the loop is left are entered then.
+  InstrumentationFlags eager_flags(const Function& function) const;
+  void enter_deferred_frames();
+
   Stop resume();
   Stop serve_request();
   /// Takes note of the instruction count, and polls if it is due.

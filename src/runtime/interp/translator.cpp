@@ -200,7 +200,7 @@ ir::Body translate(const Function& function) {
   IrBuilder builder(body, next_slot);
   ControlTranslator control(function, body, builder);
   ValueTranslator values(*function.instance, locals, builder);
-  while (!reader.at_end() && body.frame_bytes <= value_stack_bytes) {
+  while (!reader.at_end()) {
     const wasm::Instruction instruction = wasm::read_instruction(reader);
     builder.position += wasm::info(instruction.opcode).cost;
     if (!control.translate(instruction)) values.translate(instruction);

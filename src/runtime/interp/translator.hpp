@@ -5,8 +5,7 @@
 
 namespace wasmscope::interp {
 
-/// The register form of a validated function, in time linear in its size. If its frame could never fit the value
-/// stack, only `frame_bytes` is meaningful.
+/// The register form of a validated function, in time linear in its size.
 ir::Body translate(const Function& function);
 
 }  // namespace wasmscope::interp
