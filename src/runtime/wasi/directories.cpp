@@ -40,8 +40,9 @@ std::vector<DirectoryEntry> list_directory(int directory) {
   const int fd = checked(openat(directory, ".", O_RDONLY | O_DIRECTORY | O_CLOEXEC));
   const std::unique_ptr<DIR, int (*)(DIR*)> stream(fdopendir(fd), closedir);
   if (!stream) {
-    const HostFd unused = HostFd::own(fd);
-    fail(errno);
+    const int error = errno;
+    close(fd);
+    fail(error);
   }
   std::vector<DirectoryEntry> entries;
   errno = 0;
