@@ -21,10 +21,7 @@ namespace wasmscope::js {
 using emscripten::val;
 
 /// The one Recorder of this instance of the module.
-inline Recorder& recorder() {
-  static Recorder instance(system_clock(), Trigger::work_budget);
-  return instance;
-}
+Recorder& recorder();
 
 /// The body's result, or a JavaScript Error in place of the exception that it threw.
 template <typename Body>

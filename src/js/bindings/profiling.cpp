@@ -108,6 +108,11 @@ std::string profile_name(const Profile& profile) { return profile.name; }
 
 }  // namespace
 
+Recorder& recorder() {
+  static Recorder instance(system_clock(), Trigger::work_budget);
+  return instance;
+}
+
 EMSCRIPTEN_BINDINGS(profiling) {
   emscripten::function("startProfile", start_profile);
   emscripten::function("stopProfile", stop_profile);
