@@ -25,6 +25,7 @@ struct Category {
   std::string_view color;
 };
 /// Indexed by FunctionKind. The viewer takes the grey one as its default.
-inline constexpr std::array<Category, 3> categories = {{{"Wasm", "blue"}, {"Import", "orange"}, {"Other", "grey"}}};
+inline constexpr std::array<Category, 5> categories = {
+    {{"Wasm", "blue"}, {"Import", "orange"}, {"Other", "grey"}, {"Script", "green"}, {"Builtin", "purple"}}};
 
 }  // namespace wasmscope::formats::firefox

@@ -10,8 +10,8 @@ namespace {
 void write_figures(JsonWriter& json, Mode mode, const FunctionInfo& function, const Figures& figures) {
   if (mode == Mode::exact) {
     json.field("calls", figures.calls);
-    // An import has instructions only where it called back into the program.
-    const bool counted = function.kind != FunctionKind::import;
+    // An import or a script has instructions only where it called back into the program.
+    const bool counted = has_instructions(function.kind);
     if (counted || figures.self_instructions > 0) json.field("selfInstructions", figures.self_instructions);
     if (counted || figures.total_instructions > 0) json.field("totalInstructions", figures.total_instructions);
   }

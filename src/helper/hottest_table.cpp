@@ -25,6 +25,10 @@ std::string function_label(const Profile& profile, const FunctionInfo& function)
   std::string label = function.name;
   const bool has_namesake = std::ranges::count(profile.functions, function.name, &FunctionInfo::name) > 1;
   if (has_namesake && function.index) label += concat(" (", function.module, " #", *function.index, ")");
+  if (function.kind == FunctionKind::script && !function.file.empty()) {
+    label += concat(" (", function.file, function.line ? concat(':', *function.line) : "", ")");
+  }
+  if (function.kind == FunctionKind::builtin) label += " (builtin)";
   if (function.kind == FunctionKind::import) label += " (import)";
   return harmless(label);
 }
@@ -60,14 +64,17 @@ std::string hottest_table(const Profile& profile) {
   }
   const auto milliseconds = [&](double ms) { return std::format("{:.{}f}", ms, sum.self_ms < 10 ? 3 : 1); };
   std::string text = concat(harmless(profile.name), ": ", milliseconds(sum.self_ms), " ms");
-  if (is_exact) {
-    text += concat(", ", with_commas(sum.calls), " calls, ", with_commas(sum.self_instructions), " instructions");
-  }
+  const bool shows_instructions = is_exact && std::ranges::none_of(profile.capabilities, [](const Capability& one) {
+                                    return one.name == "instructions" && one.state == CapabilityState::unavailable;
+                                  });
+  if (is_exact) text += concat(", ", with_commas(sum.calls), " calls");
+  if (shows_instructions) text += concat(", ", with_commas(sum.self_instructions), " instructions");
   text += '\n';
   if (figures.empty()) return text + "No function was recorded.\n";
 
   std::vector<Row> rows = {{"Self %", "Self ms", "Total ms"}};
-  if (is_exact) rows[0].insert(rows[0].end(), {"Calls", "Self instr", "Total instr"});
+  if (is_exact) rows[0].emplace_back("Calls");
+  if (shows_instructions) rows[0].insert(rows[0].end(), {"Self instr", "Total instr"});
   rows[0].emplace_back("Function");
   for (const std::uint32_t id : hottest_first(figures) | std::views::take(table_rows)) {
     const Figures& own = figures[id];
@@ -75,11 +82,11 @@ std::string hottest_table(const Profile& profile) {
     Row row = {std::format("{:.1f}", sum.self_ms > 0 ? 100 * own.self_ms / sum.self_ms : 0), milliseconds(own.self_ms),
                milliseconds(own.total_ms)};
     const auto instructions = [&](std::uint64_t count) {
-      return function.kind == FunctionKind::import && count == 0 ? "-" : with_commas(count);
+      return !has_instructions(function.kind) && count == 0 ? "-" : with_commas(count);
     };
-    if (is_exact) {
-      row.insert(row.end(),
-                 {with_commas(own.calls), instructions(own.self_instructions), instructions(own.total_instructions)});
+    if (is_exact) row.push_back(with_commas(own.calls));
+    if (shows_instructions) {
+      row.insert(row.end(), {instructions(own.self_instructions), instructions(own.total_instructions)});
     }
     row.push_back(function_label(profile, function));
     rows.push_back(std::move(row));

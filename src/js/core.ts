@@ -7,8 +7,10 @@ export type Bytes = Uint8Array<ArrayBuffer>;
 export interface CoreFunction {
   name: string;
   module: string;
-  kind: 'wasm' | 'import' | 'synthetic';
+  kind: 'wasm' | 'import' | 'synthetic' | 'script' | 'builtin';
   index?: number;
+  file?: string;
+  line?: number;
 }
 
 export interface CoreProfileOptions {

@@ -9,6 +9,8 @@ const KINDS = {
   wasm: { color: 'primary', label: 'WebAssembly function' },
   import: { color: 'tertiary', label: 'Import' },
   synthetic: { color: 'secondary', label: 'Added by the profiler' },
+  script: { color: 'secondary-light', label: 'Script function' },
+  builtin: { color: 'tertiary-light', label: 'Builtin' },
 };
 
 // A span is four numbers: function, start, end and these flags.
@@ -105,12 +107,13 @@ export class DevToolsTrack {
     return label;
   }
 
-  #detail({ name, module, index, kind }: CoreFunction, flags: number): object {
+  #detail({ name, module, index, kind, file, line }: CoreFunction, flags: number): object {
     const edges = flags & TIMED ? 'timed' : `sampled, good to ${this.#intervalMs} ms`;
     const slice = [flags & CONTINUED && 'began in an earlier slice', flags & CONTINUES && 'goes on in a later slice'];
     const properties = [
       ['Kind', KINDS[kind].label],
-      ['Module', module],
+      ['Module', module === file ? '' : module],
+      ['Source', file && line ? `${file}:${line}` : file],
       ['Function index', String(index ?? '')],
       ['Edges', edges],
       ['Call', slice.filter(Boolean).join(', ')],

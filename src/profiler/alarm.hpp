@@ -13,6 +13,10 @@ using Work = std::uint64_t;
 class Alarm {
  public:
   [[gnu::always_inline]] bool is_due(Work now) const { return now >= deadline_.load(std::memory_order_relaxed); }
+  [[gnu::always_inline]] Work work_left(Work now) const {
+    const Work deadline = deadline_.load(std::memory_order_relaxed);
+    return deadline > now ? deadline - now : 0;
+  }
 
   /// These two are safe from anywhere. A tick also asks for a sample.
   void trip() { deadline_.store(0); }

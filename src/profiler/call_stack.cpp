@@ -1,20 +1,31 @@
 #include "profiler/call_stack.hpp"
 
 #include <algorithm>
+#include <atomic>
 
 #include "profiler/function_registry.hpp"
 
 namespace wasmscope {
 
 CallStack::CallStack() {
+  static std::atomic<std::uint64_t> stacks_made = 0;
+  identity_ = ++stacks_made;
   grow();
   reset(nullptr);
 }
 
 void CallStack::grow() {
-  storage_.resize(std::max<std::size_t>(storage_.size() * 2, 64));
+  storage_.resize(std::max<std::size_t>(storage_.size() * 2, 16));
   frames_ = storage_.data();
   max_depth_ = static_cast<std::uint32_t>(storage_.size() - 1);
+}
+
+void CallStack::swap(CallStack& other) noexcept {
+  std::swap(frames_, other.frames_);
+  std::swap(depth_, other.depth_);
+  std::swap(max_depth_, other.max_depth_);
+  std::swap(identity_, other.identity_);
+  storage_.swap(other.storage_);
 }
 
 void CallStack::reset(CallNode* root) {

@@ -46,6 +46,10 @@ class CallStack {
 
   /// Makes room for more frames, which moves them.
   void grow();
+  /// Exchanges all that the two hold, in constant time.
+  void swap(CallStack& other) noexcept;
+  /// Tells the frames of one coroutine from another's, wherever swap() has put them.
+  std::uint64_t identity() const { return identity_; }
   /// Empties the stack, and roots it in a tree, or in none.
   void reset(CallNode* root);
   /// The current path. It looks up only the frames pushed since it was last asked.
@@ -58,6 +62,19 @@ class CallStack {
   std::uint32_t depth_ = 0;
   std::uint32_t max_depth_ = 0;
   std::vector<StackFrame> storage_;
+  std::uint64_t identity_;
+};
+
+struct TracedCall {
+  std::uint32_t depth;
+  FunctionId function;
+  double start_ms;
+};
+
+/// A coroutine's calls while another one runs.
+struct SuspendedStack {
+  CallStack stack;
+  std::vector<TracedCall> traced_calls;
 };
 
 }  // namespace wasmscope

@@ -1,6 +1,8 @@
 #pragma once
 
 #include <concepts>
+#include <cstdio>
+#include <cstdlib>
 #include <stdexcept>
 #include <string>
 #include <string_view>
@@ -28,5 +30,16 @@ class Error : public std::runtime_error {
   template <typename... Parts>
   explicit Error(std::string_view first, const Parts&... rest) : std::runtime_error(concat(first, rest...)) {}
 };
+
+/// Throws Error. For the code that an embedder compiles, perhaps without exceptions: there it ends the program.
+template <typename... Parts>
+[[noreturn]] void throw_error(const Parts&... parts) {
+#ifdef __cpp_exceptions
+  throw Error(parts...);
+#else
+  std::fputs(concat("wasmscope: ", parts..., "\n").c_str(), stderr);
+  std::abort();
+#endif
+}
 
 }  // namespace wasmscope

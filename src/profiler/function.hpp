@@ -14,7 +14,13 @@ enum class FunctionKind : std::uint8_t {
   wasm,       // defined by a WebAssembly module
   import,     // supplied by the host: has calls and time, but no instructions
   synthetic,  // made up by the profiler, such as the node that holds folded paths
+  script,     // of a language whose interpreter calls the C hooks: has calls and time, but no instructions
+  builtin,    // the same, supplied by that interpreter
 };
+
+inline bool has_instructions(FunctionKind kind) {
+  return kind == FunctionKind::wasm || kind == FunctionKind::synthetic;
+}
 
 /// Strings hold whatever bytes the program gave: every output escapes them for its own medium.
 struct FunctionInfo {

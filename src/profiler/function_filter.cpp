@@ -15,7 +15,7 @@ FunctionFilter::FunctionFilter(const FunctionRegistry& registry, const ProfileOp
 
 InstrumentationFlags FunctionFilter::flags(FunctionId function) {
   if (function >= known_.size()) {
-    if (function >= registry_.size()) throw Error("function ", function, " is not registered");
+    if (function >= registry_.size()) throw_error("function ", function, " is not registered");
     known_.resize(registry_.size());
   }
   if (!known_[function]) {

@@ -19,11 +19,11 @@ FunctionId FunctionRegistry::add(const std::string& key, std::uint32_t count, De
   if (const auto known = block_by_key_.find(key); known != block_by_key_.end()) {
     const Block& block = blocks_[known->second];
     if (block.count != count) {
-      throw Error("cannot register ", count, " functions under a key that already has ", block.count);
+      throw_error("cannot register ", count, " functions under a key that already has ", block.count);
     }
     return block.first;
   }
-  if (count > folded_paths - size_) throw Error("cannot register more than ", folded_paths, " functions");
+  if (count > folded_paths - size_) throw_error("cannot register more than ", folded_paths, " functions");
   blocks_.push_back({size_, count, std::move(describe)});
   block_by_key_.emplace(key, blocks_.size() - 1);
   return std::exchange(size_, size_ + count);
@@ -32,7 +32,7 @@ FunctionId FunctionRegistry::add(const std::string& key, std::uint32_t count, De
 FunctionInfo FunctionRegistry::describe(FunctionId function) const {
   if (function == excluded_functions) return synthetic_function("(excluded functions)");
   if (function == folded_paths) return synthetic_function("(folded paths)");
-  if (function >= size_) throw Error("function ", function, " is not registered");
+  if (function >= size_) throw_error("function ", function, " is not registered");
   const Block& block = *std::prev(std::ranges::upper_bound(blocks_, function, {}, &Block::first));
   return block.describe(function - block.first);
 }

@@ -31,7 +31,8 @@ void Hooks::forget_profile() {
 
 void Hooks::begin_slice(Work now) {
   in_slice_ = true;
-  counted_work_ = resumed_at_ = now;
+  counted_work_ = instructions_in(now);
+  resumed_at_ = now;
   if (participant_ != nullptr) session().begin_slice(*participant_);
   budget_.resume(now, recorder_.clock().now_ms());
   alarm_.set_tick(false);
@@ -39,7 +40,7 @@ void Hooks::begin_slice(Work now) {
 
 void Hooks::end_slice(Work now) {
   in_slice_ = false;
-  count_work(now);
+  count_work(instructions_in(now));
   if (participant_ != nullptr) session().end_slice(*participant_);
 }
 
@@ -54,7 +55,7 @@ double Hooks::poll(Work now) {
   }
   const bool budget_spent = budget_.renew_if_spent(now, now_ms);
   if (participant_ != nullptr) {
-    count_work(now);
+    count_work(instructions_in(now));
     polled_at_ms_ = session().poll(*participant_, ticked, budget_spent, now_ms);
     budget_.skip(now_ms, polled_at_ms_);
   }
@@ -95,23 +96,37 @@ void Hooks::leave(Token token, Work now) {
   }
 }
 
+void Hooks::switch_stack(SuspendedStack& from, SuspendedStack& to, bool is_of_this_profile) {
+  if (!is_of_this_profile) {
+    to.stack.reset(&session().tree().root());
+    to.traced_calls.clear();
+  }
+  session().switch_stack(*participant_, from, to);
+}
+
+void Hooks::discard_time() { session().discard_time(*participant_); }
+
 void Hooks::begin_import(Work now) {
   in_import_ = true;
   resumed_at_ = now;
   ticked_before_import_ = alarm_.has_tick();
-  count_work(now);
+  count_work(instructions_in(now));
   if (participant_ != nullptr) session().begin_import(*participant_);
 }
 
-void Hooks::end_import() {
+double Hooks::end_import() {
   in_import_ = false;
-  if (participant_ == nullptr) return request_poll();  // nobody timed it, and it may have used up the slice
+  if (participant_ == nullptr) {
+    request_poll();  // nobody timed it, and it may have used up the slice
+    return 0;
+  }
   const double now_ms = session().end_import(*participant_);
   budget_.skip(participant_->import_start_ms, now_ms);
   // Imports spend no budget, yet the runtime must still get its chance to yield.
   if (now_ms - polled_at_ms_ >= WorkBudget::default_period_ms) request_poll();
   // A tick that came during the import says nothing about where the guest spends its time.
   alarm_.set_tick(ticked_before_import_);
+  return now_ms - participant_->import_start_ms;
 }
 
 }  // namespace wasmscope

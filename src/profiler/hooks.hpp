@@ -19,6 +19,10 @@ class Runtime {
   virtual Work work() const = 0;
   /// A profile started or stopped and the Hooks' stack is empty: read the flags again, and seed() the live frames.
   virtual void flags_changed() = 0;
+  /// A profile is about to start with these options, or to stop if they are null.
+  virtual void profile_will_change(const ProfileOptions* /*options*/) {}
+  /// If not, its work only paces the polls, and it gives 0 to enter, leave and work().
+  virtual bool counts_instructions() const { return true; }
 };
 
 /// The calls that one runtime makes into the Recorder.
@@ -39,6 +43,7 @@ class Hooks {
 
   /// Tested before every enter and leave, and on loop back-edges, whether or not a profile runs.
   [[gnu::always_inline]] bool poll_due(Work now) const { return alarm_.is_due(now); }
+  [[gnu::always_inline]] Work work_until_poll(Work now) const { return alarm_.work_left(now); }
   /// Samples the current stack if it is time to, sets the next deadline, and returns the clock's reading.
   double poll(Work now);
   /// Makes the next poll site fire. Safe in a signal handler and from another thread.
@@ -82,11 +87,20 @@ class Hooks {
   void leave(Token token, Work now);
   /// Pushes a call that began before the profile did, outermost first. It is not counted as a call.
   Token seed(FunctionId function);
+  /// The token that the next call will get.
+  Token depth() const { return stack_.depth(); }
+
+  /// Sets the current calls aside in `from`, and goes on with those in `to` if they are of this profile, else with
+  /// none. It takes constant time. Only while a profile runs, and not inside an import.
+  void switch_stack(SuspendedStack& from, SuspendedStack& to, bool is_of_this_profile);
+  /// The runtime turns out to have been idle since the clock was last read. Only while a profile runs.
+  void discard_time();
 
   /// Bracket the host's work, inside the import's enter and leave if it has them, so that its time is charged to the
   /// current stack. A profile may start or stop, and slices may end and begin, between the two.
   void begin_import(Work now);
-  void end_import();
+  /// Returns how long it took, or 0 with no profile.
+  double end_import();
 
  private:
   friend class Recorder;
@@ -98,6 +112,7 @@ class Hooks {
   [[gnu::always_inline]] void count_work(Work now) {
     if (counted_tree_ != nullptr) count_work_in(*stack_.top().node, now);
   }
+  Work instructions_in(Work work) const { return runtime_.counts_instructions() ? work : 0; }
   Token push(FunctionId function, bool seeded);
   Session& session() const { return *recorder_.session_; }
   void join_profile();

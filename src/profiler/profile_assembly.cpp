@@ -23,7 +23,7 @@ std::vector<bool> nodes_worth_keeping(const CallTree& tree, const std::vector<Sa
 }
 
 bool names_a_program(const FunctionInfo& function) {
-  return function.kind == FunctionKind::wasm && !function.module.empty();
+  return (function.kind == FunctionKind::wasm || function.kind == FunctionKind::script) && !function.module.empty();
 }
 
 Capability requested_capability(const char* name, bool requested, const char* reason_if_not) {
@@ -53,6 +53,16 @@ void add_thread(Profile& profile, const FunctionRegistry& registry, const CallTr
   }
   for (Sample& sample : thread.samples) sample.path = path_of[sample.path];
   profile.threads.push_back(std::move(thread));
+}
+
+void note_missing_instructions(Profile& profile) {
+  const auto has = [&profile](FunctionKind kind) {
+    return std::ranges::find(profile.functions, kind, &FunctionInfo::kind) != profile.functions.end();
+  };
+  if (profile.mode != Mode::exact || has(FunctionKind::wasm) || !has(FunctionKind::script)) return;
+  Capability& instructions = *std::ranges::find(profile.capabilities, "instructions", &Capability::name);
+  instructions.state = CapabilityState::unavailable;
+  instructions.reason = "only WebAssembly functions have instruction counts";
 }
 
 std::string name_of(const Profile& profile, const FunctionRegistry& registry,

@@ -21,4 +21,7 @@ std::string name_of(const Profile& profile, const FunctionRegistry& registry,
 
 std::vector<Capability> capabilities_of(const ProfileOptions& options, Trigger trigger);
 
+/// Marks instructions unavailable in a profile of scripts alone. Needs its functions and capabilities.
+void note_missing_instructions(Profile& profile);
+
 }  // namespace wasmscope

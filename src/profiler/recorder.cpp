@@ -23,11 +23,21 @@ FunctionInfo Recorder::describe(FunctionId function) const { return registry_->d
 
 InstrumentationFlags Recorder::flags(FunctionId function) { return session_ ? session_->flags(function) : 0; }
 
-void Recorder::start(ProfileOptions options) {
-  if (session_) throw Error("a profile is already running: stop it before starting another");
+const char* Recorder::why_not_start(const ProfileOptions& options) const {
+  if (session_) return "a profile is already running: stop it before starting another";
   if (std::isnan(options.interval_ms) || options.interval_ms < 0.01 || options.interval_ms > 1000) {
-    throw Error("the sampling interval must be a number from 0.01 to 1000 ms");
+    return "the sampling interval must be a number from 0.01 to 1000 ms";
   }
+  return nullptr;
+}
+
+const char* Recorder::why_not_stop() const {
+  return session_ ? nullptr : "no profile is running: start one before stopping it";
+}
+
+void Recorder::start(ProfileOptions options) {
+  if (const char* refusal = why_not_start(options)) throw_error(refusal);
+  for (Hooks* hooks : hooks_) hooks->runtime_.profile_will_change(&options);
   session_ = std::make_unique<Session>(clock_, trigger_, *registry_, std::move(options));
   for (Hooks* hooks : hooks_) {
     hooks->join_profile();
@@ -38,7 +48,8 @@ void Recorder::start(ProfileOptions options) {
 }
 
 Profile Recorder::stop() {
-  if (!session_) throw Error("no profile is running: start one before stopping it");
+  if (const char* refusal = why_not_stop()) throw_error(refusal);
+  for (Hooks* hooks : hooks_) hooks->runtime_.profile_will_change(nullptr);
   for (Hooks* hooks : hooks_) {
     if (hooks->in_slice_) hooks->count_work(hooks->runtime_.work());
   }

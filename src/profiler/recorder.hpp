@@ -37,6 +37,9 @@ class Recorder {
   /// Both may be called at any moment, also from an import. They throw Error for a bad option or when out of turn.
   void start(ProfileOptions options);
   Profile stop();
+  /// The message that each would throw, or null. For builds that cannot catch it.
+  const char* why_not_start(const ProfileOptions& options) const;
+  const char* why_not_stop() const;
   bool is_profiling() const { return session_ != nullptr; }
 
   /// Both do nothing while no profile runs.

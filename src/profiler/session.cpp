@@ -39,6 +39,7 @@ Profile Session::finish() {
   };
   add_thread(profile, registry_, tree_, timeline_.finish(start_ms_, end_ms),
              markers_.finish(registry_, start_ms_, end_ms));
+  note_missing_instructions(profile);
   profile.name = name_of(profile, registry_, filter_.asked());
 
   Warnings warnings;
@@ -188,6 +189,25 @@ void Session::pop_to(Participant& participant, std::uint32_t depth) {
   }
   participant.stack.pop_to(depth);
   if (ends_traced_call) flush_spans_if_due();
+}
+
+void Session::switch_stack(Participant& participant, SuspendedStack& from, SuspendedStack& to) {
+  const bool is_timed = !participant.traced_calls.empty() || !to.traced_calls.empty();
+  if (is_timed) advance();
+  if (is_timed && has_spans(participant)) spans_->sample(participant.stack, now_ms_);
+  from.traced_calls = participant.traced_calls;
+  end_traced_calls(participant, 0);
+  participant.stack.swap(from.stack);
+  participant.stack.swap(to.stack);
+  participant.traced_calls.swap(to.traced_calls);
+  if (is_timed && has_spans(participant)) spans_->observe(participant.stack, now_ms_, now_ms_);
+  for (TracedCall& call : participant.traced_calls) call.start_ms = now_ms_;
+}
+
+void Session::discard_time(Participant& participant) {
+  if (owner_ != &participant) return;
+  flush_spans(true);
+  participant.import_start_ms = now_ms_ = std::max(now_ms_, clock_.now_ms());
 }
 
 void Session::end_traced_calls(Participant& participant, std::uint32_t depth) {

@@ -18,12 +18,6 @@ namespace wasmscope {
 
 /// One runtime's part in a Session.
 struct Participant {
-  struct TracedCall {
-    std::uint32_t depth;
-    FunctionId function;
-    double start_ms;
-  };
-
   CallStack& stack;
   Alarm& alarm;
   Sampler sampler;
@@ -58,6 +52,10 @@ class Session {
   void begin_traced_call(Participant& participant, bool seeded);
   /// Pops the stack, ending the traced calls above `depth`.
   void pop_to(Participant& participant, std::uint32_t depth);
+  /// See Hooks::switch_stack. A traced call is cut where its stack is suspended.
+  void switch_stack(Participant& participant, SuspendedStack& from, SuspendedStack& to);
+  /// The time since the clock was last read was nobody's.
+  void discard_time(Participant& participant);
 
   void mark(std::string name, MarkerKind kind) { markers_.add(kind, std::move(name), clock_.now_ms()); }
   void warn(std::string warning) { runtime_warnings_.add(std::move(warning)); }

@@ -18,6 +18,8 @@ void SpanBuilder::sample(CallStack& stack, double now_ms) { observe(stack, seen_
 
 void SpanBuilder::observe(CallStack& stack, double start_ms, double end_ms) {
   count_too_deep(stack);
+  if (open_stack_ != stack.identity()) close_to(0);
+  open_stack_ = stack.identity();
   const std::uint32_t visible = std::min(stack.depth() - (stack.top().has(StackFrame::returned) ? 1 : 0), max_depth);
   std::uint32_t depth = std::min(visible, static_cast<std::uint32_t>(open_.size()));
   while (depth > 0 && !stack[depth].has(StackFrame::observed)) --depth;

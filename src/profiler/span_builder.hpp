@@ -9,7 +9,7 @@
 namespace wasmscope {
 
 /// Turns looks at a stack into spans. A call that has gone is taken to have ended when it was last seen.
-/// Times never go back, and between two flushes every look is at the same stack.
+/// Times never go back, and a look at another stack ends the spans of the one before.
 class SpanBuilder {
  public:
   static constexpr std::uint32_t max_depth = 128;
@@ -41,6 +41,7 @@ class SpanBuilder {
   SpanTrack track_;
   std::vector<DraftSpan> batch_;
   std::vector<std::uint32_t> open_;  // indices into batch_, outermost first
+  std::uint64_t open_stack_ = 0;     // the identity of the stack that they are on
   double batch_start_ms_;
   double seen_until_ms_;
   std::uint64_t too_deep_ = 0;

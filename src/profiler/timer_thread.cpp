@@ -7,7 +7,7 @@
 namespace wasmscope {
 
 std::unique_ptr<TimerThread> TimerThread::start(double /*interval_ms*/) {
-  throw Error("this build has no timer thread: use the work budget");
+  throw_error("this build has no timer thread: use the work budget");
 }
 
 }  // namespace wasmscope
@@ -100,7 +100,7 @@ std::unique_ptr<TimerThread> TimerThread::start(double interval_ms) {
   try {
     return std::make_unique<NativeTimerThread>(interval_ms);
   } catch (const std::system_error& error) {
-    throw Error("cannot start the profiler's timer thread: ", error.what());
+    throw_error("cannot start the profiler's timer thread: ", error.what());
   }
 }
 

@@ -74,6 +74,8 @@ const char* kind_name(FunctionKind kind) {
     case FunctionKind::wasm: return "wasm";
     case FunctionKind::import: return "import";
     case FunctionKind::synthetic: return "synthetic";
+    case FunctionKind::script: return "script";
+    case FunctionKind::builtin: return "builtin";
   }
   std::unreachable();
 }
@@ -85,6 +87,8 @@ val describe_function(FunctionId function) {
   description.set("module", info.module);
   description.set("kind", kind_name(info.kind));
   if (info.index) description.set("index", *info.index);
+  if (!info.file.empty()) description.set("file", info.file);
+  if (info.line) description.set("line", *info.line);
   return description;
 }
 

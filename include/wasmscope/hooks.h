@@ -1,0 +1,130 @@
+// The calls by which an interpreter shows its functions in a profile. See docs/embedding.md.
+//
+// All of them belong to one thread, and may be made whether or not a profile runs. An id or token that was never
+// handed out is ignored. With WASMSCOPE_DISABLE defined they compile to nothing, and need no library.
+#ifndef WASMSCOPE_HOOKS_H
+#define WASMSCOPE_HOOKS_H
+
+#include <stdint.h>
+
+#ifdef WASMSCOPE_DISABLE
+#define WASMSCOPE_HOOK(declaration, body) static inline declaration body
+#pragma GCC diagnostic push
+#pragma GCC diagnostic ignored "-Wunused-parameter"
+#else
+#define WASMSCOPE_HOOK(declaration, body) declaration;
+#endif
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+// NOLINTBEGIN(modernize-use-using, readability-identifier-naming, misc-unused-parameters): this is C.
+
+/// A registered function. Never 0, so 0 can stand for one that is not registered yet.
+typedef uint32_t wasmscope_function;
+/// A call: its stack and its depth there. It stays valid when a profile starts or stops.
+typedef uint64_t wasmscope_token;
+typedef uint32_t wasmscope_stack;
+#define WASMSCOPE_MAIN_STACK 0u
+
+typedef enum {
+  WASMSCOPE_SCRIPT,   ///< Runs in the interpreter, which polls.
+  WASMSCOPE_BUILTIN,  ///< Cannot poll, so it is timed: on its first calls, while it is slow, and now and then.
+} wasmscope_kind;
+
+typedef enum { WASMSCOPE_OFF, WASMSCOPE_EXACT, WASMSCOPE_SAMPLE } wasmscope_mode;
+
+enum {
+  WASMSCOPE_SHOWN = 1,   ///< The running profile's filters let the function through.
+  WASMSCOPE_TRACED = 2,  ///< Each of its calls becomes a span.
+};
+
+/// The strings are copied. `file` may be null and `line` 0. The same arguments give the same function.
+WASMSCOPE_HOOK(wasmscope_function wasmscope_register(const char* name, const char* file, uint32_t line,
+                                                     wasmscope_kind kind),
+               { return 0; })
+/// The same, for functions that differ only in `variant`, such as two lambdas on one line.
+WASMSCOPE_HOOK(wasmscope_function wasmscope_register_variant(const char* name, const char* file, uint32_t line,
+                                                             wasmscope_kind kind, uint32_t variant),
+               { return 0; })
+/// 0 while no profile runs. The other hooks apply these flags themselves.
+WASMSCOPE_HOOK(uint32_t wasmscope_flags(wasmscope_function function), { return 0; })
+
+WASMSCOPE_HOOK(wasmscope_token wasmscope_enter(wasmscope_function function), { return 0; })
+/// Enters a call that began earlier, and so is not counted.
+WASMSCOPE_HOOK(wasmscope_token wasmscope_seed(wasmscope_function function), { return 0; })
+/// Ends the call, and any that were skipped above it. A tail call leaves first.
+WASMSCOPE_HOOK(void wasmscope_leave(wasmscope_token call), {})
+/// The call runs again, after a catch or a pause: ends those that were skipped above it.
+WASMSCOPE_HOOK(void wasmscope_resume(wasmscope_token call), {})
+/// For each turn of a loop. `steps` is a rough count of the simple operations since the last poll. Returns how many
+/// more may pass before the next poll is needed.
+WASMSCOPE_HOOK(uint32_t wasmscope_poll(uint32_t steps), { return UINT32_MAX; })
+
+/// The interpreter stops in the middle of a call. Time is idle until the next enter, leave, resume or switch.
+WASMSCOPE_HOOK(void wasmscope_pause(void), {})
+/// The same, for a stop that is noticed only afterwards: time has been idle since the clock was last read.
+WASMSCOPE_HOOK(void wasmscope_pause_late(void), {})
+
+/// A coroutine's stack. Its calls are roots of the call tree, and get no time while another stack is current.
+WASMSCOPE_HOOK(wasmscope_stack wasmscope_stack_create(void), { return 0; })
+/// Returns the stack that was current. Leaving or resuming a call switches to its stack too.
+WASMSCOPE_HOOK(wasmscope_stack wasmscope_stack_switch(wasmscope_stack stack), { return 0; })
+/// Ends its calls. If it was current, the main stack becomes so.
+WASMSCOPE_HOOK(void wasmscope_stack_destroy(wasmscope_stack stack), {})
+
+/// Put a marker or a warning in the running profile, if there is one.
+WASMSCOPE_HOOK(void wasmscope_mark(const char* name), {})
+WASMSCOPE_HOOK(void wasmscope_warn(const char* text), {})
+
+/// For hooks that are installed only while they are needed. `watcher` is called just before each profile starts, at
+/// once if one is running, and with WASMSCOPE_OFF just before it stops. It may call any hook but these two.
+typedef void (*wasmscope_watcher)(void* context, wasmscope_mode mode);
+WASMSCOPE_HOOK(void wasmscope_watch(wasmscope_watcher watcher, void* context), {})
+WASMSCOPE_HOOK(void wasmscope_unwatch(wasmscope_watcher watcher, void* context), {})
+
+/// Zero gives each field's default. The lists of globs end with a null.
+typedef struct {
+  wasmscope_mode mode;
+  double interval_ms;
+  const char* const* include;
+  const char* const* exclude;
+  const char* const* trace;
+} wasmscope_options;
+
+/// These two return null, or what went wrong. `options` may be null.
+WASMSCOPE_HOOK(const char* wasmscope_start(const wasmscope_options* options), { return 0; })
+/// Writes JSON for the Firefox Profiler and `wasmscope report`. If that fails, call it again with another path.
+WASMSCOPE_HOOK(const char* wasmscope_stop(const char* path), { return 0; })
+
+// NOLINTEND(modernize-use-using, readability-identifier-naming, misc-unused-parameters)
+
+#ifdef __cplusplus
+}
+
+namespace wasmscope {
+
+/// Enters a function, and leaves it when the scope ends.
+class Scope {
+ public:
+  explicit Scope(wasmscope_function function) : call_(wasmscope_enter(function)) {}
+  ~Scope() { wasmscope_leave(call_); }
+  Scope(const Scope&) = delete;
+  Scope& operator=(const Scope&) = delete;
+
+  /// After a longjmp into this scope, or a pause.
+  void resume() const { wasmscope_resume(call_); }
+
+ private:
+  wasmscope_token call_;
+};
+
+}  // namespace wasmscope
+#endif
+
+#ifdef WASMSCOPE_DISABLE
+#pragma GCC diagnostic pop
+#endif
+
+#endif
