@@ -1,4 +1,4 @@
-// The package against other engines in Chromium. Each run has a new renderer process, so all code starts cold.
+// The package in Chromium: against other engines, and profiled against unprofiled.
 import { readFileSync } from 'node:fs';
 import { launchBrowser, serveCheckout } from '../tests/support/browser.js';
 import { compare } from './compare.js';
@@ -22,56 +22,71 @@ async function peer(source) {
   return (await import(URL.createObjectURL(new Blob([source], { type: 'text/javascript' })))).default();
 }
 
-async function timeInTab({ browser, host, program }, setUp, argument, { recording = false } = {}) {
+/** A tab in a renderer process of its own. `time` runs an engine that `page.evaluateHandle` has set up. */
+async function inNewTab({ browser, host, program }, use) {
   const context = await browser.createBrowserContext();
   try {
     const page = await context.newPage();
     await page.goto(host.url);
-    const engine = await page.evaluateHandle(setUp, argument);
-    if (recording) await page.tracing.start({ categories: DEVTOOLS_CATEGORIES });
-    const timed = await engine.evaluate(async (run, url) => {
-      const bytes = await (await fetch(url)).bytes();
-      // Lets the start of the process die down.
-      await new Promise((resolve) => setTimeout(resolve, 300));
-      const start = performance.now();
-      const result = await run(bytes);
-      return { ms: performance.now() - start, result };
-    }, `/build/guests/${program}-bench.wasm`);
-    if (recording) await page.tracing.stop();
-    return timed;
+    const time = (engine) =>
+      engine.evaluate(async (run, url) => {
+        const bytes = await (await fetch(url)).bytes();
+        // Lets the start of the process, or of the recording, die down.
+        await new Promise((resolve) => setTimeout(resolve, 300));
+        const start = performance.now();
+        const result = await run(bytes);
+        return { ms: performance.now() - start, result };
+      }, `/build/guests/${program}-bench.wasm`);
+    return await use(page, time);
   } finally {
     await context.close();
   }
 }
 
-export async function browserSuite({ programs, browserPeers, rounds }) {
+async function compareEngines(setting, { browserPeers, rounds }) {
+  const cold = (setUp, argument) => () =>
+    inNewTab(setting, async (page, time) => time(await page.evaluateHandle(setUp, argument)));
+  const contenders = { 'V8 JIT': cold(jit), unprofiled: cold(interpreter) };
+  for (const { name, value } of browserPeers) contenders[name] = cold(peer, readFileSync(value, 'utf8'));
+  const peerNames = browserPeers.map(({ name }) => name);
+  await compare(`${setting.program}, ${await setting.browser.version()}, from a cold start`, contenders, {
+    rounds,
+    optional: peerNames,
+    ratios: ['V8 JIT', ...peerNames].map((name) => ['unprofiled', name]),
+  });
+}
+
+/** In one warm tab: when V8 happens to finish optimising would hide a few percent. */
+const compareModes = (setting, { rounds }) =>
+  inNewTab(setting, async (page, time) => {
+    const [unprofiled, exact, sample] = await Promise.all(
+      [undefined, {}, { mode: 'sample' }].map((options) => page.evaluateHandle(interpreter, options)),
+    );
+    for (const engine of [unprofiled, exact, sample]) await time(engine);
+    const profiled = {
+      exact: () => time(exact),
+      async 'exact, DevTools recording'() {
+        await page.tracing.start({ categories: DEVTOOLS_CATEGORIES });
+        return time(exact).finally(() => page.tracing.stop());
+      },
+      sample: () => time(sample),
+    };
+    await compare(
+      `${setting.program}, ${await setting.browser.version()}, profiled with spans on`,
+      { unprofiled: () => time(unprofiled), ...profiled },
+      { rounds, ratios: Object.keys(profiled).map((name) => [name, 'unprofiled']) },
+    );
+  });
+
+async function inBrowser(programs, measure) {
   const [browser, host] = await Promise.all([launchBrowser(), serveCheckout()]);
   try {
-    for (const program of programs) {
-      const contender =
-        (...args) =>
-        () =>
-          timeInTab({ browser, host, program }, ...args);
-      const contenders = { 'V8 JIT': contender(jit), unprofiled: contender(interpreter) };
-      const profiled = {
-        exact: contender(interpreter, {}),
-        'exact, DevTools recording': contender(interpreter, {}, { recording: true }),
-        sample: contender(interpreter, { mode: 'sample' }),
-      };
-      if (program === 'sqlite') Object.assign(contenders, profiled);
-      for (const { name, value } of browserPeers) contenders[name] = contender(peer, readFileSync(value, 'utf8'));
-      const peerNames = browserPeers.map(({ name }) => name);
-      await compare(`${program}, ${await browser.version()}`, contenders, {
-        rounds,
-        optional: peerNames,
-        ratios: [
-          ...['V8 JIT', ...peerNames].map((name) => ['unprofiled', name]),
-          ...Object.keys(profiled).map((name) => [name, 'unprofiled']),
-        ],
-      });
-    }
+    for (const program of programs) await measure({ browser, host, program });
   } finally {
     await browser.close();
     host.close();
   }
 }
+
+export const browserSuite = (options) => inBrowser(options.programs, (setting) => compareEngines(setting, options));
+export const overheadSuite = (options) => inBrowser(['sqlite'], (setting) => compareModes(setting, options));

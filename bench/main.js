@@ -1,11 +1,11 @@
 // Parses the command line and runs the chosen suites.
 import { cpus } from 'node:os';
 import { parseArgs } from 'node:util';
-import { browserSuite } from './browser.js';
+import { browserSuite, overheadSuite } from './browser.js';
 import { nativeSuite } from './native.js';
 import { startupSuite } from './startup.js';
 
-const SUITES = { native: nativeSuite, browser: browserSuite, startup: startupSuite };
+const SUITES = { native: nativeSuite, browser: browserSuite, overhead: overheadSuite, startup: startupSuite };
 const PROGRAMS = ['sqlite', 'lua', 'float', 'simd', 'fib'];
 const USAGE = `Usage: scripts/bench [options]
   --suite NAME                ${Object.keys(SUITES).join(', ')}; repeatable (default: all)
