@@ -1,6 +1,10 @@
 #include "runtime/interp/linear_memory.hpp"
 
+#ifdef __EMSCRIPTEN__
+#include <emscripten/heap.h>
+#else
 #include <sys/mman.h>
+#endif
 
 #include <algorithm>
 #include <cstdlib>
@@ -29,16 +33,23 @@ bool LinearMemory::grow(std::uint32_t pages) {
 bool LinearMemory::commit(std::uint32_t pages) {
   if (pages > reserved_pages_ || data_ == nullptr) {
     const std::uint32_t roomy = std::clamp(reserved_pages_ + reserved_pages_ / 2 + 1, pages, max_pages);
-    for (const std::uint32_t reserve : {roomy, pages}) {
-      if (void* moved = std::realloc(data_, reserve * page_size)) {
-        data_ = static_cast<std::uint8_t*>(moved);
-        reserved_pages_ = reserve;
-        break;
-      }
-    }
-    if (pages > reserved_pages_) return false;
+    if (!reserve(roomy) && !reserve(pages)) return false;
   }
-  std::memset(data_ + pages_ * page_size, 0, (pages - pages_) * page_size);
+  const std::uint64_t begin = pages_ * page_size;
+  const std::uint64_t end = std::min<std::uint64_t>(pages * page_size, untouched_from_);
+  if (begin < end) std::memset(data_ + begin, 0, end - begin);
+  return true;
+}
+
+bool LinearMemory::reserve(std::uint32_t pages) {
+  // What the heap gains from here on is zero already. Clearing it anyway would make the browser commit every page.
+  const std::size_t heap_end = emscripten_get_heap_size();
+  void* moved = std::realloc(data_, pages * page_size);
+  if (moved == nullptr) return false;
+  data_ = static_cast<std::uint8_t*>(moved);
+  const std::size_t used_before = heap_end - std::min(heap_end, reinterpret_cast<std::uintptr_t>(moved));
+  untouched_from_ = std::max<std::size_t>(used_before, reserved_pages_ * page_size);
+  reserved_pages_ = pages;
   return true;
 }
 

@@ -29,6 +29,11 @@ class LinearMemory {
  private:
   /// Makes the first `pages` usable, the new ones zero.
   bool commit(std::uint32_t pages);
+#ifdef __EMSCRIPTEN__
+  bool reserve(std::uint32_t pages);
+
+  std::size_t untouched_from_ = 0;  // the offset from which nothing has ever been written
+#endif
 
   std::uint8_t* data_ = nullptr;
   std::uint32_t pages_ = 0;
