@@ -106,6 +106,15 @@ void Hooks::switch_stack(SuspendedStack& from, SuspendedStack& to, bool is_of_th
 
 void Hooks::discard_time() { session().discard_time(*participant_); }
 
+void Hooks::off_the_clock(const std::function<void()>& work) {
+  if (participant_ == nullptr) return work();
+  const bool ticked = alarm_.has_tick();
+  const double start_ms = recorder_.clock().now_ms();
+  work();
+  budget_.skip(start_ms, session().leave_out_since(start_ms));
+  alarm_.set_tick(ticked);
+}
+
 void Hooks::begin_import(Work now) {
   in_import_ = true;
   resumed_at_ = now;

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <functional>
 
 #include "profiler/alarm.hpp"
 #include "profiler/call_stack.hpp"
@@ -95,6 +96,8 @@ class Hooks {
   void switch_stack(SuspendedStack& from, SuspendedStack& to, bool is_of_this_profile);
   /// The runtime turns out to have been idle since the clock was last read. Only while a profile runs.
   void discard_time();
+  /// Does work of the runtime's own, such as translating a function, and charges its time to nobody.
+  void off_the_clock(const std::function<void()>& work);
 
   /// Bracket the host's work, inside the import's enter and leave if it has them, so that its time is charged to the
   /// current stack. A profile may start or stop, and slices may end and begin, between the two.

@@ -210,6 +210,13 @@ void Session::discard_time(Participant& participant) {
   participant.import_start_ms = now_ms_ = std::max(now_ms_, clock_.now_ms());
 }
 
+double Session::leave_out_since(double start_ms) {
+  advance_to(start_ms);
+  const double end_ms = clock_.now_ms();
+  if (end_ms - start_ms >= options_.interval_ms / 2) flush_spans(true);
+  return now_ms_ = std::max(now_ms_, end_ms);
+}
+
 void Session::end_traced_calls(Participant& participant, std::uint32_t depth) {
   for (auto& calls = participant.traced_calls; !calls.empty() && calls.back().depth > depth; calls.pop_back()) {
     markers_.add_call(calls.back().function, calls.back().start_ms, now_ms_);

@@ -56,6 +56,8 @@ class Session {
   void switch_stack(Participant& participant, SuspendedStack& from, SuspendedStack& to);
   /// The time since the clock was last read was nobody's.
   void discard_time(Participant& participant);
+  /// Likewise the time since `start_ms`, though a short gap does not cut the spans. Returns the clock's reading.
+  double leave_out_since(double start_ms);
 
   void mark(std::string name, MarkerKind kind) { markers_.add(kind, std::move(name), clock_.now_ms()); }
   void warn(std::string warning) { runtime_warnings_.add(std::move(warning)); }
