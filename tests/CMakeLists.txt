@@ -2,6 +2,7 @@ option(WASMSCOPE_FUZZ "Build the libFuzzer targets; scripts/fuzz sets this in th
 
 add_subdirectory(spec)
 if(EMSCRIPTEN)
+  add_subdirectory(apps)
   add_subdirectory(programs)
 else()
   add_subdirectory(unit)

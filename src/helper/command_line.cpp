@@ -57,6 +57,8 @@ CLI::App* add_run(CLI::App& app, RunCommand& command) {
   run.add_option("--invoke", command.invoke, "Call this export with ARGS and print its results")->option_text("NAME");
   add_list(run, "--dir", "HOST[::GUEST]", command.dirs, "Let the program use this folder (repeatable)");
   add_list(run, "--env", "NAME[=VALUE]", command.env, "Set or pass on an environment variable (repeatable)");
+  run.add_option("--symbols", command.symbols, "Name functions from an unstripped copy or Emscripten's symbol map")
+      ->option_text("FILE");
 
   const auto set_mode = [&command](const std::string& name) {
     if (name != "exact" && name != "sample") throw Error("--mode must be exact or sample, not '", name, "'");

@@ -23,6 +23,7 @@ struct RunCommand {
   std::string program;
   std::vector<std::string> args;
   std::optional<std::string> invoke;
+  std::optional<std::string> symbols;
   std::vector<std::string> dirs;  // HOST or HOST::GUEST
   std::vector<std::string> env;   // NAME=VALUE or NAME
   bool no_profile = false;

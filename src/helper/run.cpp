@@ -49,6 +49,10 @@ std::unique_ptr<Program> load_program(Recorder& recorder, const RunCommand& comm
   constexpr std::size_t limit_mib = 1024;
   ProgramOptions options = program_options(command);
   const std::string bytes = read_file(command.program, limit_mib);
+  if (command.symbols) {
+    const std::string symbols = read_file(*command.symbols, limit_mib);
+    options.symbols.emplace(symbols.begin(), symbols.end());
+  }
   try {
     return std::make_unique<Program>(recorder, std::vector<std::uint8_t>(bytes.begin(), bytes.end()),
                                      std::move(options));

@@ -13,13 +13,22 @@ using Work = std::uint64_t;
 class Alarm {
  public:
   [[gnu::always_inline]] bool is_due(Work now) const { return now >= deadline_.load(std::memory_order_relaxed); }
+  /// For a site that leaves the stack as it is. Its deadline is never the earlier one.
+  [[gnu::always_inline]] bool is_due_in_loop(Work now) const {
+    return now >= loop_deadline_.load(std::memory_order_relaxed);
+  }
   [[gnu::always_inline]] Work work_left(Work now) const {
     const Work deadline = deadline_.load(std::memory_order_relaxed);
     return deadline > now ? deadline - now : 0;
   }
 
+  bool is_tripped() const { return is_due(0); }
+
   /// These two are safe from anywhere. A tick also asks for a sample.
-  void trip() { deadline_.store(0); }
+  void trip() {
+    loop_deadline_.store(0);
+    deadline_.store(0);
+  }
   void tick() {
     ticked_.store(true);
     trip();
@@ -28,11 +37,15 @@ class Alarm {
   /// A poll lies between these two, so a trip that comes during it stands. Returns whether there was a tick.
   bool disarm() {
     deadline_.exchange(disarmed);
+    loop_deadline_.exchange(disarmed);
     return ticked_.exchange(false);
   }
-  void arm(Work deadline) {
+  void arm(Work deadline) { arm(deadline, deadline); }
+  void arm(Work deadline, Work loop_deadline) {
     Work expected = disarmed;
-    deadline_.compare_exchange_strong(expected, deadline);
+    if (!deadline_.compare_exchange_strong(expected, deadline)) loop_deadline = 0;
+    expected = disarmed;
+    loop_deadline_.compare_exchange_strong(expected, loop_deadline);
   }
 
   /// For setting aside the ticks that come while the guest isn't running.
@@ -44,6 +57,7 @@ class Alarm {
   static_assert(std::atomic<Work>::is_always_lock_free);
 
   std::atomic<Work> deadline_{0};
+  std::atomic<Work> loop_deadline_{0};
   std::atomic<bool> ticked_{false};
 };
 

@@ -6,6 +6,14 @@
 #include "profiler/glob.hpp"
 
 namespace wasmscope {
+namespace {
+
+constexpr std::string_view unmatched_glob_ending =
+    "\" matched no function. A glob must match the whole name; * and ? are its wildcards.";
+
+}  // namespace
+
+bool is_unmatched_glob_warning(std::string_view warning) { return warning.ends_with(unmatched_glob_ending); }
 
 FunctionFilter::FunctionFilter(const FunctionRegistry& registry, const ProfileOptions& options) : registry_(registry) {
   for (const std::string& text : options.include) include_.push_back({text});
@@ -61,8 +69,7 @@ void FunctionFilter::report(Warnings& warnings) {
   const auto warn = [&warnings](const char* option, const std::vector<Glob>& globs) {
     for (const Glob& glob : globs) {
       if (glob.matched) continue;
-      warnings.add(concat("The ", option, " glob \"", glob.text,
-                          "\" matched no function. A glob must match the whole name; * and ? are its wildcards."));
+      warnings.add(concat("The ", option, " glob \"", glob.text, unmatched_glob_ending));
     }
   };
   warn("include", include_);

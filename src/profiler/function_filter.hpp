@@ -2,6 +2,7 @@
 
 #include <optional>
 #include <string>
+#include <string_view>
 #include <vector>
 
 #include "profiler/function_registry.hpp"
@@ -9,6 +10,8 @@
 #include "profiler/warnings.hpp"
 
 namespace wasmscope {
+
+bool is_unmatched_glob_warning(std::string_view warning);
 
 /// Turns one profile's globs into instrumentation flags. With no globs it never asks for a name.
 class FunctionFilter {

@@ -24,7 +24,7 @@ FunctionId FunctionRegistry::add(const std::string& key, std::uint32_t count, De
     return block.first;
   }
   if (count > folded_paths - size_) throw_error("cannot register more than ", folded_paths, " functions");
-  blocks_.push_back({size_, count, std::move(describe)});
+  blocks_.push_back({size_, count, std::move(describe), {}});
   block_by_key_.emplace(key, blocks_.size() - 1);
   return std::exchange(size_, size_ + count);
 }
@@ -32,9 +32,29 @@ FunctionId FunctionRegistry::add(const std::string& key, std::uint32_t count, De
 FunctionInfo FunctionRegistry::describe(FunctionId function) const {
   if (function == excluded_functions) return synthetic_function("(excluded functions)");
   if (function == folded_paths) return synthetic_function("(folded paths)");
-  if (function >= size_) throw_error("function ", function, " is not registered");
-  const Block& block = *std::prev(std::ranges::upper_bound(blocks_, function, {}, &Block::first));
+  const Block& block = blocks_[block_of(function)];
   return block.describe(function - block.first);
+}
+
+std::size_t FunctionRegistry::block_of(FunctionId function) const {
+  if (function >= size_) throw_error("function ", function, " is not registered");
+  return std::prev(std::ranges::upper_bound(blocks_, function, {}, &Block::first)) - blocks_.begin();
+}
+
+void FunctionRegistry::warn_about(FunctionId function, std::string warning) {
+  std::vector<std::string>& warnings = blocks_[block_of(function)].warnings;
+  if (!std::ranges::contains(warnings, warning)) warnings.push_back(std::move(warning));
+}
+
+void FunctionRegistry::report(const std::vector<FunctionId>& functions, Warnings& warnings) const {
+  std::vector<bool> reported(blocks_.size());
+  for (const FunctionId function : functions) {
+    if (function >= size_) continue;
+    const std::size_t block = block_of(function);
+    if (reported[block]) continue;
+    reported[block] = true;
+    for (const std::string& warning : blocks_[block].warnings) warnings.add(warning);
+  }
 }
 
 bool FunctionRegistry::is_import(FunctionId function) {

@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "profiler/function.hpp"
+#include "profiler/warnings.hpp"
 
 namespace wasmscope {
 
@@ -28,12 +29,20 @@ class FunctionRegistry {
   bool is_import(FunctionId function);
   std::uint32_t size() const { return size_; }
 
+  /// See Recorder::warn_about.
+  void warn_about(FunctionId function, std::string warning);
+  /// Adds the warnings about the blocks that hold any of these functions.
+  void report(const std::vector<FunctionId>& functions, Warnings& warnings) const;
+
  private:
   struct Block {
     FunctionId first;
     std::uint32_t count;
     Describe describe;
+    std::vector<std::string> warnings;
   };
+
+  std::size_t block_of(FunctionId function) const;
 
   std::vector<Block> blocks_;
   std::unordered_map<std::string, std::size_t> block_by_key_;

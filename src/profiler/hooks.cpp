@@ -1,5 +1,7 @@
 #include "profiler/hooks.hpp"
 
+#include <algorithm>
+
 #include "profiler/session.hpp"
 
 namespace wasmscope {
@@ -19,6 +21,7 @@ void Hooks::join_profile() {
   counted_tree_ = session().counts_calls() ? &session().tree() : nullptr;
   stack_.reset(&session().tree().root());
   budget_.restart(session().poll_period_ms());
+  timer_.follow(session().read_timer());
   request_poll();
 }
 
@@ -26,6 +29,7 @@ void Hooks::forget_profile() {
   participant_ = nullptr;
   counted_tree_ = nullptr;
   stack_.reset(nullptr);
+  timer_.follow(nullptr);
   budget_.restart(WorkBudget::default_period_ms);
 }
 
@@ -35,6 +39,7 @@ void Hooks::begin_slice(Work now) {
   resumed_at_ = now;
   if (participant_ != nullptr) session().begin_slice(*participant_);
   budget_.resume(now, recorder_.clock().now_ms());
+  timer_.skip();
   alarm_.set_tick(false);
 }
 
@@ -44,7 +49,24 @@ void Hooks::end_slice(Work now) {
   if (participant_ != nullptr) session().end_slice(*participant_);
 }
 
+void Hooks::glance_at_timer(Work now) {
+  if (timer_.glance(now)) alarm_.tick();
+}
+
+void Hooks::arm(Work now) {
+  const Work deadline = budget_.deadline();
+  if (!timer_.is_following()) return alarm_.arm(deadline);
+  const TimerWatch::Glances next = timer_.next_glances(now, budget_.size());
+  alarm_.arm(std::min(deadline, next.at_calls), std::min(deadline, next.in_loops));
+}
+
 double Hooks::poll(Work now) {
+  glance_at_timer(now);
+  if (timer_.is_following() && !alarm_.is_tripped() && !alarm_.has_tick() && now < budget_.deadline()) {
+    alarm_.disarm();
+    arm(now);
+    return polled_at_ms_;
+  }
   const bool ticked = alarm_.disarm();
   const double now_ms = polled_at_ms_ = recorder_.clock().now_ms();
   if (participant_ != nullptr && now == resumed_at_) {
@@ -59,7 +81,7 @@ double Hooks::poll(Work now) {
     polled_at_ms_ = session().poll(*participant_, ticked, budget_spent, now_ms);
     budget_.skip(now_ms, polled_at_ms_);
   }
-  alarm_.arm(budget_.deadline());
+  arm(now);
   return polled_at_ms_;
 }
 
@@ -118,6 +140,7 @@ void Hooks::off_the_clock(const std::function<void()>& work) {
 void Hooks::begin_import(Work now) {
   in_import_ = true;
   resumed_at_ = now;
+  glance_at_timer(now);
   ticked_before_import_ = alarm_.has_tick();
   count_work(instructions_in(now));
   if (participant_ != nullptr) session().begin_import(*participant_);
@@ -134,6 +157,7 @@ double Hooks::end_import() {
   // Imports spend no budget, yet the runtime must still get its chance to yield.
   if (now_ms - polled_at_ms_ >= WorkBudget::default_period_ms) request_poll();
   // A tick that came during the import says nothing about where the guest spends its time.
+  timer_.skip();
   alarm_.set_tick(ticked_before_import_);
   return now_ms - participant_->import_start_ms;
 }

@@ -44,8 +44,10 @@ class Hooks {
 
   /// Tested before every enter and leave, and on loop back-edges, whether or not a profile runs.
   [[gnu::always_inline]] bool poll_due(Work now) const { return alarm_.is_due(now); }
+  /// A back-edge may test this instead, which is due less often under a TimerWatch.
+  [[gnu::always_inline]] bool poll_due_in_loop(Work now) const { return alarm_.is_due_in_loop(now); }
   [[gnu::always_inline]] Work work_until_poll(Work now) const { return alarm_.work_left(now); }
-  /// Samples the current stack if it is time to, sets the next deadline, and returns the clock's reading.
+  /// Samples the current stack if it is time to, sets the next deadline, and returns the clock's latest reading.
   double poll(Work now);
   /// Makes the next poll site fire. Safe in a signal handler and from another thread.
   void request_poll() { alarm_.trip(); }
@@ -118,6 +120,8 @@ class Hooks {
   Work instructions_in(Work work) const { return runtime_.counts_instructions() ? work : 0; }
   Token push(FunctionId function, bool seeded);
   Session& session() const { return *recorder_.session_; }
+  void glance_at_timer(Work now);
+  void arm(Work now);
   void join_profile();
   void forget_profile();
 
@@ -131,6 +135,7 @@ class Hooks {
   Runtime& runtime_;
   Participant* participant_ = nullptr;  // set while a profile runs
   WorkBudget budget_;
+  TimerWatch timer_;
   Work resumed_at_ = 0;  // the count when the guest last had to wait, for an import or a slice
   double polled_at_ms_ = 0;
   bool in_slice_ = false;

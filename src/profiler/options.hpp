@@ -1,11 +1,13 @@
 #pragma once
 
 #include <cstdint>
+#include <functional>
 #include <string>
 #include <vector>
 
 #include "profiler/profile.hpp"
 #include "profiler/span.hpp"
+#include "profiler/timer_watch.hpp"
 
 namespace wasmscope {
 
@@ -23,6 +25,10 @@ struct ProfileOptions {
   std::vector<std::string> exclude;
   std::vector<std::string> trace;  // timed, and included whatever the other two say
   SpanSink* spans = nullptr;       // must outlive the profile
+  ReadTimer read_timer = nullptr;  // a timer to follow, in place of the Recorder's trigger
+  /// Called from a poll every few milliseconds, even if the guest never yields. It may take a snapshot, and must not
+  /// start or stop a profile. Its time is nobody's.
+  std::function<void()> on_progress;
 };
 
 }  // namespace wasmscope

@@ -38,7 +38,8 @@ const char* Recorder::why_not_stop() const {
 void Recorder::start(ProfileOptions options) {
   if (const char* refusal = why_not_start(options)) throw_error(refusal);
   for (Hooks* hooks : hooks_) hooks->runtime_.profile_will_change(&options);
-  session_ = std::make_unique<Session>(clock_, trigger_, *registry_, std::move(options));
+  const Trigger trigger = options.read_timer != nullptr ? Trigger::external_timer : trigger_;
+  session_ = std::make_unique<Session>(clock_, trigger, *registry_, std::move(options));
   for (Hooks* hooks : hooks_) {
     hooks->join_profile();
     hooks->counted_work_ = hooks->runtime_.work();
@@ -58,6 +59,12 @@ Profile Recorder::stop() {
   for (Hooks* hooks : hooks_) hooks->forget_profile();
   for (Hooks* hooks : hooks_) hooks->runtime_.flags_changed();
   return profile;
+}
+
+std::optional<Profile> Recorder::snapshot() { return session_ ? session_->snapshot() : std::nullopt; }
+
+void Recorder::warn_about(FunctionId function, std::string warning) {
+  registry_->warn_about(function, std::move(warning));
 }
 
 void Recorder::mark(std::string name, MarkerKind kind) {

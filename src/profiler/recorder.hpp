@@ -3,6 +3,7 @@
 #include <cstdint>
 #include <functional>
 #include <memory>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -40,11 +41,15 @@ class Recorder {
   /// The message that each would throw, or null. For builds that cannot catch it.
   const char* why_not_start(const ProfileOptions& options) const;
   const char* why_not_stop() const;
+  /// What has been recorded up to the latest poll, unless no guest ran since the last call. Recording goes on.
+  std::optional<Profile> snapshot();
   bool is_profiling() const { return session_ != nullptr; }
 
   /// Both do nothing while no profile runs.
   void mark(std::string name, MarkerKind kind = MarkerKind::user);
   void warn(std::string warning);
+  /// A warning for every profile, now or later, that sees one of the functions that were registered with this one.
+  void warn_about(FunctionId function, std::string warning);
 
   Clock& clock() const { return clock_; }
 

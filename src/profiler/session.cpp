@@ -29,7 +29,15 @@ Profile Session::finish() {
   timer_.reset();
   for (Participant& participant : participants_) settle(participant);
   flush_spans(false);
+  return assemble(std::move(timeline_), std::move(markers_), end_ms);
+}
 
+std::optional<Profile> Session::snapshot() {
+  if (!std::exchange(ran_since_snapshot_, false)) return std::nullopt;
+  return assemble(timeline_, markers_, now_ms_);
+}
+
+Profile Session::assemble(Timeline timeline, MarkerLog markers, double end_ms) {
   Profile profile{
       .mode = options_.mode,
       .interval_ms = options_.interval_ms,
@@ -37,15 +45,18 @@ Profile Session::finish() {
       .duration_ms = end_ms - start_ms_,
       .capabilities = capabilities_of(options_, trigger_),
   };
-  add_thread(profile, registry_, tree_, timeline_.finish(start_ms_, end_ms),
-             markers_.finish(registry_, start_ms_, end_ms));
+  add_thread(profile, registry_, tree_, timeline.finish(start_ms_, end_ms),
+             markers.finish(registry_, start_ms_, end_ms));
   note_missing_instructions(profile);
-  profile.name = name_of(profile, registry_, filter_.asked());
+  std::vector<FunctionId> seen = filter_.asked();
+  profile.name = name_of(profile, registry_, seen);
 
   Warnings warnings;
+  for (const CallNode& node : tree_.nodes()) seen.push_back(node.function());
+  registry_.report(seen, warnings);
   tree_.report(warnings);
-  timeline_.report(warnings);
-  markers_.report(warnings);
+  timeline.report(warnings);
+  markers.report(warnings);
   if (spans_) spans_->report(warnings);
   filter_.report(warnings);
   runtime_warnings_.append_to(profile.warnings);
@@ -92,6 +103,7 @@ void Session::settle(Participant& participant) {
 }
 
 void Session::advance_to(double now_ms) {
+  if (owner_ != nullptr) ran_since_snapshot_ = true;
   if (now_ms <= now_ms_) return;
   if (owner_ != nullptr && owner_->in_import) {
     owner_->sampler.spend_in_import(now_ms_, now_ms);
@@ -166,7 +178,16 @@ double Session::poll(Participant& participant, bool ticked, bool budget_spent, d
   const bool looked = due || (budget_spent && sampler.glimpse());
   if (looked && has_spans(participant)) spans_->sample(participant.stack, now_ms_);
   flush_spans_if_due();
+  report_progress_if_due();
   return now_ms_;
+}
+
+void Session::report_progress_if_due() {
+  constexpr double period_ms = 5;
+  if (!options_.on_progress || now_ms_ < progress_due_ms_) return;
+  options_.on_progress();
+  now_ms_ = std::max(now_ms_, clock_.now_ms());
+  progress_due_ms_ = now_ms_ + period_ms;
 }
 
 void Session::begin_traced_call(Participant& participant, bool seeded) {

@@ -38,6 +38,7 @@ class Session {
   void begin();
   /// Ends it. The participants' stacks must still be in place.
   Profile finish();
+  std::optional<Profile> snapshot();
 
   Participant& join(CallStack& stack, Alarm& alarm, bool in_slice, bool in_import);
   void part(Participant& participant);
@@ -64,10 +65,13 @@ class Session {
   InstrumentationFlags flags(FunctionId function) { return filter_.flags(function); }
   CallTree& tree() { return tree_; }
   bool counts_calls() const { return options_.mode == Mode::exact; }
+  ReadTimer read_timer() const { return options_.read_timer; }
   /// How often a runtime should poll.
   double poll_period_ms() const;
 
  private:
+  Profile assemble(Timeline timeline, MarkerLog markers, double end_ms);
+  void report_progress_if_due();
   void advance_to(double now_ms);
   void advance() { advance_to(clock_.now_ms()); }
   void choose_owner();
@@ -94,6 +98,8 @@ class Session {
   std::list<Participant> participants_;
   Participant* owner_ = nullptr;
   std::uint64_t turns_ = 0;
+  bool ran_since_snapshot_ = false;
+  double progress_due_ms_ = 0;
   double start_ms_ = 0;
   double now_ms_ = 0;  // time up to here has been given to its owners
 };

@@ -21,6 +21,8 @@ class WorkBudget {
   /// A poll that comes early leaves the deadline alone, so that deadlines stay independent of where the program is.
   bool renew_if_spent(Work now, double now_ms);
   Work deadline() const { return deadline_; }
+  /// The work that takes about one period.
+  double size() const { return budget_; }
 
  private:
   static constexpr double min_budget = 32;

@@ -1,6 +1,7 @@
 add_subdirectory(wasm)
 add_subdirectory(wasi)
 add_subdirectory(interp)
+add_subdirectory(symbols)
 
 wasmscope_library(runtime)
-target_link_libraries(wasmscope_runtime PUBLIC wasmscope::interp wasmscope::wasi)
+target_link_libraries(wasmscope_runtime PUBLIC wasmscope::interp wasmscope::symbols wasmscope::wasi)

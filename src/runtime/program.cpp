@@ -6,6 +6,7 @@
 #include "runtime/arguments.hpp"
 #include "runtime/imports.hpp"
 #include "runtime/interp/machine.hpp"
+#include "runtime/symbols/symbols.hpp"
 #include "runtime/wasm/load.hpp"
 
 namespace wasmscope {
@@ -93,10 +94,13 @@ struct Program::State {
 };
 
 Program::Program(Recorder& recorder, std::vector<std::uint8_t> bytes, ProgramOptions options) {
+  if (options.symbols) bytes = symbols::with_symbols(bytes, *options.symbols);
   const std::shared_ptr<const wasm::Module> module = wasm::load_module(std::move(bytes));
   state_ = std::make_unique<State>(recorder, std::move(options.wasi));
   const std::vector<interp::Extern> imports = resolve_imports(state_->store, *module, options.imports, state_->wasi);
-  state_->calls = plan_calls(state_->store.instantiate(module, imports, options.name), options);
+  const interp::Instance& instance = state_->store.instantiate(module, imports, options.name);
+  state_->calls = plan_calls(instance, options);
+  symbols::advise(recorder, state_->calls.front().function->id, module->bytes, options.name);
   state_->begin_next_call();
 }
 

@@ -25,6 +25,8 @@ struct ProgramOptions {
   std::optional<std::string> invoke;
   /// Its arguments, as decimal or hexadecimal text.
   std::vector<std::string> invoke_args;
+  /// The module's unstripped twin, or Emscripten's symbol map.
+  std::optional<std::vector<std::uint8_t>> symbols;
   wasi::Options wasi;
   /// Asked about each import before WASI is. It may throw Error.
   ImportProvider imports;

@@ -43,6 +43,35 @@ TEST_CASE("under a timer, equal instruction counts that alternate every 20 µs g
   CHECK(near(self_ms_of(profile)["misses_cache"] / 10, 90, 4));
 }
 
+TEST_CASE("a timer that can only be glanced at does as well, with few glances") {
+  // Each millisecond ends with a notice of 0.1 ms.
+  static World* world = nullptr;
+  World own_world({"misses_cache", "arithmetic"});
+  world = &own_world;
+  Guest guest(*world);
+  world->ticked.clear();
+  world->recorder.start({.read_timer = [] {
+    const double now_ms = world->clock.true_ms;
+    return 2 * static_cast<std::uint32_t>(now_ms) + (std::fmod(now_ms, 1) > 0.9 ? 1 : 0);
+  }});
+  const auto run = [&guest](FunctionId function, double ms) {
+    guest.enter(function);
+    for (int turn = 0; turn < 40; ++turn) {
+      guest.execute(100, ms / 40);
+      guest.poll_site();
+    }
+    guest.leave();
+  };
+  for (int round = 0; round < 25'000; ++round) {
+    run(0, 0.0333);
+    run(1, 0.0037);
+  }
+  const Profile profile = world->recorder.stop();
+  CHECK(near(self_ms_of(profile)["misses_cache"] / 9.25, 90, 5));
+  CHECK(guest.now / guest.polls > 800);
+  CHECK(profile.capabilities.back().state == CapabilityState::enabled);
+}
+
 TEST_CASE("code that stands next to an import or a pause gets no more than its share") {
   const Trigger trigger = GENERATE(Trigger::work_budget, Trigger::external_timer);
   const double wait_ms = GENERATE(0.2, 2.0);

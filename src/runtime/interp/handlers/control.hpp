@@ -11,7 +11,7 @@ WASMSCOPE_INLINE Step take_jump(Registers& r) {
   const auto jump = read_bytes<Jump>(site - Jump::words);
   r.ip = reinterpret_cast<const Word*>(reinterpret_cast<const std::byte*>(site) + jump.bytes);
   r.count += jump.instructions;
-  if (r.context->hooks.poll_due(r.count)) [[unlikely]] {
+  if (r.context->hooks.poll_due_in_loop(r.count)) [[unlikely]] {
     r.context->request = Request::poll;
     r.context->site = site;
     return Step::exit;

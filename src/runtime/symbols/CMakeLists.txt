@@ -1,0 +1,2 @@
+wasmscope_library(symbols)
+target_link_libraries(wasmscope_symbols PUBLIC wasmscope::wasm)

@@ -1,0 +1,63 @@
+#include <algorithm>
+#include <initializer_list>
+
+#include "runtime/symbols/outline.hpp"
+#include "runtime/symbols/symbols.hpp"
+
+namespace wasmscope::symbols {
+namespace {
+
+bool produced_by(const Outline& module, std::string_view tool) {
+  std::optional<wasm::Reader> section = module.custom_section("producers");
+  return section && section->text(section->remaining()).contains(tool);
+}
+
+bool imports_or_exports(const Outline& module, std::initializer_list<std::string_view> prefixes) {
+  std::vector<std::string_view> names = module.export_names();
+  for (const Outline::Import& import : module.function_imports()) names.push_back(import.name);
+  return std::ranges::any_of(names, [prefixes](std::string_view name) {
+    return std::ranges::any_of(prefixes, [name](std::string_view prefix) { return name.starts_with(prefix); });
+  });
+}
+
+bool is_go(const Outline& module) {
+  return module.custom_section("go:buildid") || module.custom_section("go.buildid") ||
+         produced_by(module, "Go cmd/compile") || imports_or_exports(module, {"runtime.wasmExit"});
+}
+
+bool is_rust(const Outline& module) {
+  return produced_by(module, "rustc") || imports_or_exports(module, {"__wbindgen_", "__wbg_"});
+}
+
+bool is_emscripten(const Outline& module) {
+  // An optimised build keeps no producers section, and shortens `env` to `a`.
+  return imports_or_exports(module, {"emscripten_", "_emscripten_", "__syscall_"}) ||
+         std::ranges::any_of(module.function_imports(), [](const auto& import) { return import.module == "a"; });
+}
+
+const char* how_to_keep_names(const Outline& module) {
+  if (is_go(module)) return "Go keeps them unless it is given -ldflags=-s: build without it";
+  if (is_rust(module)) {
+    return "With Rust, set strip = false in Cargo's profile, and give wasm-opt -g (wasm-pack: wasm-opt = [\"-O\", "
+           "\"-g\"] in its profile)";
+  }
+  if (is_emscripten(module)) return "With Emscripten, link with --profiling-funcs, or with --emit-symbol-map for a map";
+  return "Link it without stripping (with Emscripten, --profiling-funcs), and give wasm-opt -g";
+}
+
+}  // namespace
+
+void advise(Recorder& recorder, FunctionId function, ByteView bytes, std::string_view name) {
+  const Outline module(bytes);
+  if (!module.bodies().empty() && !module.names_functions()) {
+    recorder.warn_about(function, concat(name, " has no function names. ", how_to_keep_names(module),
+                                         ". The symbols option (--symbols) takes an unstripped copy or a symbol map."));
+  }
+  if (is_go(module)) {
+    recorder.warn_about(function, concat(name,
+                                         " was built by Go, which unwinds its stack to switch goroutines. Only "
+                                         "self figures hold: calls, callers and totals do not."));
+  }
+}
+
+}  // namespace wasmscope::symbols

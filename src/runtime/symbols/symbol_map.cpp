@@ -1,0 +1,78 @@
+#include "runtime/symbols/symbol_map.hpp"
+
+#include <algorithm>
+#include <charconv>
+#include <utility>
+
+#include "profiler/error.hpp"
+
+namespace wasmscope::symbols {
+namespace {
+
+std::string_view trimmed(std::string_view text) {
+  constexpr std::string_view blanks = " \t";
+  text.remove_prefix(std::min(text.find_first_not_of(blanks), text.size()));
+  return text.substr(0, text.find_last_not_of(blanks) + 1);
+}
+
+/// Removes the first line from `text`, with its line break.
+std::string_view take_line(std::string_view& text) {
+  const std::string_view line = text.substr(0, text.find_first_of("\r\n"));
+  text.remove_prefix(line.size());
+  if (text.starts_with('\r')) text.remove_prefix(1);
+  if (text.starts_with('\n')) text.remove_prefix(1);
+  return line;
+}
+
+template <typename Integer>
+bool parse_whole(std::string_view digits, Integer& value, int base) {
+  const auto [end, error] = std::from_chars(digits.data(), digits.data() + digits.size(), value, base);
+  return error == std::errc() && end == digits.data() + digits.size();
+}
+
+/// Binaryen spells the spaces and brackets of C++ names as `\20` and `\28`.
+std::string unescaped(std::string_view name) {
+  std::string text;
+  for (std::size_t at = 0; at < name.size(); ++at) {
+    std::uint8_t byte = 0;
+    const bool is_escape = name[at] == '\\' && at + 2 < name.size() && parse_whole(name.substr(at + 1, 2), byte, 16);
+    text += is_escape ? static_cast<char>(byte) : name[at];
+    if (is_escape) at += 2;
+  }
+  return text;
+}
+
+}  // namespace
+
+std::vector<std::string> read_symbol_map(std::string_view text, std::uint32_t function_count) {
+  constexpr std::string_view byte_order_mark = "\xef\xbb\xbf";
+  if (text.starts_with(byte_order_mark)) text.remove_prefix(byte_order_mark.size());
+
+  std::vector<std::string> names(function_count);
+  std::size_t named = 0;
+  for (std::size_t number = 1; !text.empty(); ++number) {
+    const std::string_view line = trimmed(take_line(text));
+    if (line.empty()) continue;
+    const std::size_t colon = line.find(':');
+    std::uint32_t index = 0;
+    if (colon == line.npos || colon + 1 == line.size() || !parse_whole(trimmed(line.substr(0, colon)), index, 10)) {
+      throw Error("the symbols are neither a WebAssembly module nor a symbol map in UTF-8: line ", number,
+                  " is not INDEX:NAME");
+    }
+    if (index >= function_count) {
+      throw Error("the symbol map is of another build: line ", number, " names function ", index,
+                  ", and the module has only ", function_count, " functions");
+    }
+    if (!names[index].empty()) throw Error("the symbol map names function ", index, " again, on line ", number);
+    names[index] = unescaped(trimmed(line.substr(colon + 1)));
+    ++named;
+  }
+  if (named == 0) throw Error("the symbols are empty");
+  if (named != function_count) {
+    throw Error("the symbol map is of another build, or truncated: it names ", named, " functions, and the module has ",
+                function_count);
+  }
+  return names;
+}
+
+}  // namespace wasmscope::symbols

@@ -1,0 +1,92 @@
+#include <algorithm>
+#include <string>
+
+#include "runtime/symbols/outline.hpp"
+#include "runtime/symbols/symbol_map.hpp"
+#include "runtime/symbols/symbols.hpp"
+
+namespace wasmscope::symbols {
+namespace {
+
+using Bytes = std::vector<std::uint8_t>;
+
+void append_number(Bytes& bytes, std::size_t value) {
+  for (; value >= 0x80; value >>= 7) bytes.push_back(value | 0x80);
+  bytes.push_back(value);
+}
+
+template <typename Content>
+void append_sized(Bytes& bytes, const Content& content) {
+  append_number(bytes, content.size());
+  bytes.insert(bytes.end(), content.begin(), content.end());
+}
+
+Bytes subsections_from_map(std::string_view map, std::uint32_t function_count) {
+  Bytes entries;
+  append_number(entries, function_count);
+  for (std::uint32_t index = 0; const std::string& name : read_symbol_map(map, function_count)) {
+    append_number(entries, index++);
+    append_sized(entries, name);
+  }
+  Bytes subsections{function_names_id};
+  append_sized(subsections, entries);
+  return subsections;
+}
+
+/// Only the code is compared: a release step may rename imports and exports, or stamp a version into the data.
+void check_same_code(const Outline& module, const Outline& twin) {
+  constexpr std::string_view refusal = "the symbols are of another build: ";
+  const auto compare_counts = [refusal](const char* verb, std::size_t ours, std::size_t theirs) {
+    if (ours != theirs) throw Error(refusal, "the module ", verb, " ", ours, " functions, and its twin ", theirs);
+  };
+  const std::size_t imported = module.function_imports().size();
+  compare_counts("imports", imported, twin.function_imports().size());
+  compare_counts("defines", module.bodies().size(), twin.bodies().size());
+  for (std::size_t body = 0; body < module.bodies().size(); ++body) {
+    if (std::ranges::equal(module.view(module.bodies()[body]), twin.view(twin.bodies()[body]))) continue;
+    throw Error(refusal, "the code of function ", imported + body,
+                " differs. Stripping must be the last step of the build, after any optimiser");
+  }
+}
+
+Bytes subsections_from_twin(const Outline& module, ByteView twin_bytes) {
+  try {
+    const Outline twin(twin_bytes);
+    check_same_code(module, twin);
+    std::optional<wasm::Reader> section = twin.custom_section("name");
+    if (!section || !twin.names_functions()) throw Error("the symbols are a module that has no function names either");
+    const ByteView subsections = section->bytes(section->remaining());
+    return {subsections.begin(), subsections.end()};
+  } catch (const wasm::LoadError& error) {
+    throw Error("the symbols are damaged: ", error.what());
+  }
+}
+
+}  // namespace
+
+Bytes with_symbols(ByteView module_bytes, ByteView symbols) {
+  const Outline module(module_bytes);
+  const std::string_view text(reinterpret_cast<const char*>(symbols.data()), symbols.size());
+  const Bytes subsections = text.starts_with(std::string_view("\0asm", 4))
+                                ? subsections_from_twin(module, symbols)
+                                : subsections_from_map(text, module.function_count());
+
+  // The rest is copied byte for byte, so that offsets in errors and stack traces stay those of the user's file.
+  std::uint32_t start = 8;
+  Bytes named(module_bytes.begin(), module_bytes.begin() + start);
+  for (const wasm::Section& section : module.sections()) {
+    const std::uint32_t end = section.content.offset + section.content.size;
+    if (module.custom_name(section) != "name") {
+      named.insert(named.end(), module_bytes.begin() + start, module_bytes.begin() + end);
+    }
+    start = end;
+  }
+  Bytes content;
+  append_sized(content, std::string_view("name"));
+  content.insert(content.end(), subsections.begin(), subsections.end());
+  named.push_back(std::to_underlying(wasm::SectionId::custom));
+  append_sized(named, content);
+  return named;
+}
+
+}  // namespace wasmscope::symbols

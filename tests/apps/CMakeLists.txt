@@ -1,0 +1,14 @@
+# One program, built in build/apps/ in the ways that Emscripten's users ship theirs.
+function(wasmscope_app name suffix)
+  cmake_parse_arguments(PARSE_ARGV 2 arg "" "" "OPTIONS;LINK_OPTIONS")
+  add_executable(app_${name} collatz.cpp)
+  target_compile_options(app_${name} PRIVATE -O2 ${arg_OPTIONS})
+  target_link_options(app_${name} PRIVATE -O2 ${arg_OPTIONS} ${arg_LINK_OPTIONS})
+  cmake_path(REPLACE_FILENAME PROJECT_BINARY_DIR apps OUTPUT_VARIABLE folder)
+  set_target_properties(app_${name} PROPERTIES OUTPUT_NAME ${name} SUFFIX ${suffix} RUNTIME_OUTPUT_DIRECTORY ${folder}
+                                               EXPORT_COMPILE_COMMANDS OFF)
+endfunction()
+
+wasmscope_app(mapped .wasm LINK_OPTIONS -sSTANDALONE_WASM --emit-symbol-map)
+wasmscope_app(named .js LINK_OPTIONS -O3 --profiling-funcs)
+wasmscope_app(threads .js OPTIONS -pthread LINK_OPTIONS --profiling-funcs -sPTHREAD_POOL_SIZE=1)

@@ -1,0 +1,82 @@
+#include "profiler/merge.hpp"
+
+#include "profiler/error.hpp"
+#include "simulation.hpp"
+
+namespace wasmscope::simulation {
+namespace {
+
+/// `function` runs for 10 ms, from `start_ms`.
+Profile profile_from(double start_ms, FunctionId function, ProfileOptions options = {}) {
+  World world({"parse", "draw"});
+  world.clock.true_ms = start_ms;
+  Guest guest(world);
+  world.recorder.start(std::move(options));
+  guest.call_loop(function, 10);
+  return world.recorder.stop();
+}
+
+Profile merged(const std::vector<Profile>& profiles) {
+  std::vector<const Profile*> parts;
+  for (const Profile& profile : profiles) parts.push_back(&profile);
+  return merge_profiles(parts);
+}
+
+}  // namespace
+
+TEST_CASE("merged profiles keep a thread each, lined up in time, and share their functions") {
+  const Profile profile = merged({profile_from(1050, 0), profile_from(1000, 1), profile_from(1005, 0)});
+  REQUIRE(profile.threads.size() == 3);
+  CHECK(profile.name == "app.wasm");
+  CHECK(profile.functions.size() == 2);
+  CHECK(profile.start_unix_ms == 1e12 + 1000);
+  CHECK(near(profile.duration_ms, 60));
+  std::string threads;
+  for (const Thread& thread : profile.threads) {
+    CHECK(near(checked_total_ms(thread.samples, profile.duration_ms), 10));
+    CHECK(thread.markers.front().start_ms == thread.samples.front().start_ms);
+    threads += concat(thread.name, ":", profile.functions[thread.paths[0].function].name, "@",
+                      std::lround(thread.samples.front().start_ms), " ");
+  }
+  CHECK(threads == "main:parse@50 main 2:draw@0 main 3:parse@5 ");
+  CHECK(merged({profile}) == profile);
+  CHECK_THROWS_AS(merged({}), Error);
+}
+
+TEST_CASE("functions that one profile tells apart stay apart in a merge") {
+  Profile twins = profile_from(1000, 0);
+  twins.functions.push_back(twins.functions[0]);
+  CHECK(merged({twins, twins}).functions.size() == 2);
+}
+
+TEST_CASE("a merge claims only what holds on every thread") {
+  const Profile profile = merged({profile_from(1000, 0), profile_from(1000, 1, {.mode = Mode::sample})});
+  CHECK(profile.mode == Mode::sample);
+  CHECK(counts_of(profile).empty());
+  CHECK(warns_of(profile, "counts are left out"));
+  CHECK(std::ranges::find(profile.capabilities, "instructions", &Capability::name)->state == CapabilityState::disabled);
+
+  const Profile unmatched = profile_from(1000, 0, {.trace = {"nothing"}});
+  CHECK(merged({unmatched, unmatched}).warnings.size() == 1);
+  CHECK(merged({unmatched, profile_from(1000, 0)}).warnings.empty());
+}
+
+TEST_CASE("snapshots of a guest that never yields change nothing in its profile") {
+  World world({"forever"});
+  Guest guest(world);
+  std::vector<Profile> snapshots;
+  world.recorder.start({.on_progress = [&] {
+    if (std::optional<Profile> snapshot = world.recorder.snapshot()) snapshots.push_back(*snapshot);
+    CHECK_FALSE(world.recorder.snapshot());
+    world.pass(3);
+  }});
+  guest.call_loop(0, 100);
+  const Profile profile = world.recorder.stop();
+  CHECK(near(checked_total_ms(profile), 100));
+  CHECK(counts_of(profile) == CountsByPath{{"forever", {1, 50'000'000}}});
+  REQUIRE(snapshots.size() > 15);
+  CHECK(checked_total_ms(snapshots.back()) > 92);
+  CHECK(counts_of(snapshots.back())["forever"].instructions > 46'000'000);
+}
+
+}  // namespace wasmscope::simulation

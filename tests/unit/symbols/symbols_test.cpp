@@ -1,0 +1,120 @@
+#include "runtime/symbols/symbols.hpp"
+
+#include <catch2/matchers/catch_matchers_string.hpp>
+
+#include "profiler/random.hpp"
+#include "runtime/wasm/names.hpp"
+#include "support/wat.hpp"
+#include "unit/wasm/binary.hpp"
+
+namespace wasmscope::wasm {
+namespace {
+
+using Catch::Matchers::ContainsSubstring;
+
+Bytes build(bool names, std::string_view step = "nop", std::string_view more = "") {
+  return assemble(concat(R"((module (import "a" "b" (func $log)) (import "a" "m" (memory 1 2))
+    (import "a" "t" (table 1 funcref)) (import "a" "g" (global i32)) (import "a" "e" (tag)) )",
+                         more, "(func $step ", step, R"() (func $main (export "c") (call $step))))"),
+                  {.names = names});
+}
+
+std::string names_from(const Bytes& module, const Bytes& given) {
+  const FunctionNames names(*load_module(symbols::with_symbols(module, given)));
+  return concat(names[0], ";", names[1], ";", names[2]);
+}
+
+/// The warnings of a profile that starts after the module was loaded.
+std::vector<std::string> advice_on(const Bytes& module, bool runs = true) {
+  Recorder recorder(system_clock(), Trigger::work_budget);
+  const FunctionId function = recorder.register_functions("app", 1, [](std::uint32_t) { return FunctionInfo{}; });
+  symbols::advise(recorder, function, module, "app.wasm");
+  symbols::advise(recorder, function, module, "app.wasm");
+  recorder.start({});
+  if (runs) recorder.flags(function);
+  return recorder.stop().warnings;
+}
+
+Bytes custom(std::string_view name, std::string_view content) {
+  return section(SectionId::custom, sized(bytes_of(name)) + bytes_of(content));
+}
+
+}  // namespace
+
+TEST_CASE("a twin or a map names a module, in place of its own names") {
+  CHECK(names_from(build(false), build(true)) == "log;step;main");
+  CHECK(names_from(build(true), bytes_of("0:x\n1:ns::f\\28int\\2c\\20char\\29\n2:a\\b")) == "x;ns::f(int, char);a\\b");
+  const Bytes stripped = build(false);
+  for (const char* map : {"\xef\xbb\xbf"
+                          "0:x\r\n1:y\r\n2:z\r\n",
+                          "\n2:z \r0:x\r\r 1: y\n\n"}) {
+    CHECK(names_from(stripped, bytes_of(map)) == "x;y;z");
+  }
+}
+
+TEST_CASE("symbols of another build, or of no build, are refused with the cause") {
+  const Bytes twin = build(true);
+  const std::vector<std::pair<Bytes, const char*>> cases = {
+      {build(true, "unreachable"), "the code of function 1 differs"},
+      {build(true, "nop", "(func)"), "the module defines 2 functions, and its twin 3"},
+      {build(true, "nop", R"((import "a" "x" (func)))"), "the module imports 1 functions, and its twin 2"},
+      {build(false), "has no function names either"},
+      {Bytes(twin.begin(), twin.end() - 3), "the symbols are damaged: malformed module: the file is truncated"},
+      {bytes_of("0:x\n1:y\n"), "it names 2 functions, and the module has 3"},
+      {bytes_of("0:x\n1:y\n2:z\n3:w"), "line 4 names function 3, and the module has only 3"},
+      {bytes_of("0:x\r\n0:y"), "names function 0 again, on line 2"},
+      {bytes_of("0:x\n99999999999:y"), "line 2 is not INDEX:NAME"},
+      {bytes_of("<!doctype html>"), "line 1 is not INDEX:NAME"},
+      {{}, "the symbols are empty"},
+  };
+  const Bytes stripped = build(false);
+  for (const auto& [given, cause] : cases) CHECK_THROWS_WITH(names_from(stripped, given), ContainsSubstring(cause));
+}
+
+TEST_CASE("a module that the interpreter refuses takes symbols too") {
+  const Bytes module =
+      assemble(R"((module (import "a" "m" (memory i64 1 70000 shared)) (import "a" "f" (func)) (func)))",
+               {.names = false, .flags = "--enable-threads --enable-memory64"});
+  CHECK(advice_on(module).size() == 1);
+  CHECK(advice_on(symbols::with_symbols(module, bytes_of("0:x\n1:y"))).empty());
+}
+
+TEST_CASE("a damaged twin gives names or an Error") {
+  const Bytes stripped = build(false);
+  const Bytes twin = build(true);
+  Random random(1);
+  int refused = 0;
+  for (int round = 0; round < 2000; ++round) {
+    Bytes damaged = twin;
+    damaged[static_cast<std::size_t>(random.between(0, twin.size()))] = static_cast<int>(random.between(0, 256));
+    try {
+      names_from(stripped, damaged);
+    } catch (const Error&) {
+      ++refused;
+    }
+  }
+  CHECK((refused > 500 && refused < 2000));
+}
+
+TEST_CASE("a module without names gets one warning, with the fix for its toolchain") {
+  const Bytes plain = module_with_body({0, 0x0b});
+  const std::vector<std::pair<Bytes, const char*>> cases = {
+      {plain, "Link it without stripping"},
+      {build(false), "--emit-symbol-map"},
+      {build(false, "nop", R"((import "wbg" "__wbindgen_throw" (func)))"), "With Rust"},
+      {plain + custom("producers", "\5rustc"), "With Rust"},
+  };
+  for (const auto& [module, fix] : cases) {
+    const std::vector<std::string> warnings = advice_on(module);
+    REQUIRE(warnings.size() == 1);
+    CHECK_THAT(warnings[0], ContainsSubstring("app.wasm has no function names") && ContainsSubstring(fix));
+  }
+  const std::vector<std::string> go = advice_on(plain + custom("go:buildid", ""));
+  REQUIRE(go.size() == 2);
+  CHECK_THAT(go[0], ContainsSubstring("-ldflags=-s"));
+  CHECK_THAT(go[1], ContainsSubstring("Only self figures hold"));
+  CHECK(advice_on(build(true)).empty());
+  CHECK(advice_on(plain, false).empty());
+}
+
+}  // namespace wasmscope::wasm
