@@ -10,7 +10,7 @@ add_custom_command(
   COMMAND ${PROJECT_SOURCE_DIR}/node_modules/.bin/esbuild main.ts style.css --bundle --format=esm --target=es2023
           --minify-syntax --minify-whitespace --log-level=warning --alias:wasmscope=${dist}/index.js
           --loader:.sql=text --outdir=${site}
-  COMMAND ${CMAKE_COMMAND} -E copy index.html icon.svg ${dist}/wasmscope.wasm
+  COMMAND ${CMAKE_COMMAND} -E copy index.html icon.svg ${dist}/wasmscope.wasm ${dist}/worker.js
           $<TARGET_FILE:guest_sqlite> $<TARGET_FILE:guest_raytrace> ${site}
   DEPENDS ${sources} ${query} npm_package ${dist}/index.js guest_sqlite guest_raytrace
   WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR}

@@ -11,10 +11,10 @@ target_link_options(wasmscope_core PRIVATE
   -sDYNAMIC_EXECUTION=0 -sTEXTDECODER=2
   # core.ts reads the binary, so the glue needs no Node imports, which would trouble bundlers.
   -sENVIRONMENT=web,worker -sINCOMING_MODULE_JS_API=wasmBinary
-  -sFORCE_FILESYSTEM -sEXPORTED_RUNTIME_METHODS=FS,MEMFS,HEAPU8)
+  -sFORCE_FILESYSTEM -sEXPORTED_RUNTIME_METHODS=FS,MEMFS,HEAPU8,wasmTable -sALLOW_TABLE_GROWTH)
 
 # Every page downloads the core, and a guest's time is not spent in these.
-foreach(cold IN ITEMS core formats runtime wasi)
+foreach(cold IN ITEMS core formats runtime symbols wasi)
   target_compile_options(wasmscope_${cold} PRIVATE -Oz)
 endforeach()
 
@@ -25,8 +25,8 @@ add_custom_command(
   OUTPUT ${dist}/index.js ${dist}/index.d.ts ${dist}/wasmscope.wasm
   COMMAND ${CMAKE_COMMAND} -E rm -rf ${dist}
   COMMAND ${npm_bin}/tsc --project .
-  COMMAND ${npm_bin}/esbuild index.ts --bundle --format=esm --target=es2023 --minify-syntax --minify-whitespace
-          --log-level=warning --alias:wasmscope-glue=$<TARGET_FILE:wasmscope_core> --outfile=${dist}/index.js
+  COMMAND ${npm_bin}/esbuild index.ts worker.ts --bundle --format=esm --target=es2023 --minify-syntax --minify-whitespace
+          --log-level=warning --alias:wasmscope-glue=$<TARGET_FILE:wasmscope_core> --outdir=${dist}
   COMMAND ${CMAKE_COMMAND} -E copy ${CMAKE_CURRENT_BINARY_DIR}/wasmscope.wasm ${dist}
   DEPENDS wasmscope_core ${typescript} tsconfig.json ${PROJECT_SOURCE_DIR}/tsconfig.json
   WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR}

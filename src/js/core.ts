@@ -20,10 +20,17 @@ export interface CoreProfileOptions {
   exclude: readonly string[];
   trace: readonly string[];
   onSpans: ((spans: Float64Array) => void) | undefined;
+  /** The address of a function that reads a timer's counter, or 0. */
+  readTimer: number;
+  /** Called every few milliseconds while a guest runs. */
+  onProgress: (() => void) | undefined;
 }
 
 export interface CoreProfile {
   name(): string;
+  /** Names the first thread. */
+  nameThread(name: string): void;
+  warn(warning: string): void;
   summary(): Bytes | Error;
   tree(): Bytes | Error;
   firefox(): Bytes | Error;
@@ -43,6 +50,7 @@ export interface CoreProgramOptions {
   name: string;
   invoke: string | undefined;
   invokeArgs: string[];
+  symbols: Uint8Array | undefined;
   argv: string[];
   env: string[];
   /** The folder of FS that the guest sees as `/`. */
@@ -89,8 +97,12 @@ export interface Core {
   readonly HEAPU8: Bytes;
   readonly FS: FileSystem;
   readonly MEMFS: MemoryFileSystem;
+  readonly wasmTable: WebAssembly.Table;
   startProfile(options: CoreProfileOptions): undefined | Error;
   stopProfile(): CoreProfile | Error;
+  /** Undefined if no guest ran since the last one. */
+  snapshotProfile(): CoreProfile | undefined | Error;
+  mergeProfiles(profiles: CoreProfile[]): CoreProfile | Error;
   isProfiling(): boolean;
   mark(name: string): undefined | Error;
   describeFunction(id: number): CoreFunction;

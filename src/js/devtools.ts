@@ -3,7 +3,7 @@ import type { CoreFunction } from './core.js';
 
 const TRACK_GROUP = 'wasmscope';
 // Tracks of one name merge across threads, and two calls that partly overlap cost a track its call tree.
-const TRACK = typeof document === 'object' ? 'Calls' : `Calls (worker ${Math.random().toString(36).slice(2, 8)})`;
+const OWN_TRACK = typeof document === 'object' ? 'Calls' : `Calls (worker ${Math.random().toString(36).slice(2, 8)})`;
 
 const KINDS = {
   wasm: { color: 'primary', label: 'WebAssembly function' },
@@ -49,8 +49,16 @@ export class DevToolsTrack {
   readonly #api: 'measure' | 'timestamp';
   readonly #intervalMs: number;
   readonly #describe: (id: number) => CoreFunction;
+  readonly #track: string;
 
-  constructor(api: 'measure' | 'timestamp', intervalMs: number, describe: (id: number) => CoreFunction) {
+  /** `thread` is the name that the page gave this worker, if it did. */
+  constructor(
+    api: 'measure' | 'timestamp',
+    intervalMs: number,
+    describe: (id: number) => CoreFunction,
+    thread?: string,
+  ) {
+    this.#track = thread === undefined ? OWN_TRACK : `Calls (${thread})`;
     this.#api = api;
     this.#intervalMs = intervalMs;
     this.#describe = describe;
@@ -93,7 +101,7 @@ export class DevToolsTrack {
   #stamp(batch: Batch): void {
     const timeStamp: (name: string, ...track: unknown[]) => void = console.timeStamp;
     for (const { label, start, end } of batch) {
-      timeStamp(label.name, start, end, TRACK, TRACK_GROUP, KINDS[label.function.kind].color);
+      timeStamp(label.name, start, end, this.#track, TRACK_GROUP, KINDS[label.function.kind].color);
     }
   }
 
@@ -119,6 +127,8 @@ export class DevToolsTrack {
       ['Call', slice.filter(Boolean).join(', ')],
     ].filter(([, value]) => value);
     const tooltipText = `${name} (edges ${edges})`;
-    return { devtools: { track: TRACK, trackGroup: TRACK_GROUP, color: KINDS[kind].color, tooltipText, properties } };
+    return {
+      devtools: { track: this.#track, trackGroup: TRACK_GROUP, color: KINDS[kind].color, tooltipText, properties },
+    };
   }
 }

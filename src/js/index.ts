@@ -1,14 +1,18 @@
 import type { Binary } from './bytes.js';
-import { checkOptions, either, type Rules, text } from './checks.js';
+import { check, checkOptions, either, type Rules, text } from './checks.js';
 import { loadCore } from './core.js';
 import { interpret } from './interpreter/run.js';
 import { type Profile, RecordedProfile, readProfile } from './profile.js';
 import { type ProfileOptions, Profiler } from './profiler.js';
 import { checkRun, type RunOptions, type RunResult } from './run.js';
+import { startTimer } from './timer.js';
+import type { WorkerLike } from './workers/messages.js';
+import { Reporter } from './workers/reporter.js';
+import { runInWorker } from './workers/run.js';
 
 export type * from './reports.js';
 export type { Guest, Imports, RunOptions, RunResult, Trap } from './run.js';
-export type { Profile, ProfileOptions };
+export type { Profile, ProfileOptions, WorkerLike };
 
 export interface ModuleOptions {
   /** Where `wasmscope serve` takes profiles, for a page that it serves. `openInFirefox` then goes through it. */
@@ -27,6 +31,12 @@ export interface Module {
   run(bytes: Binary, options?: RunOptions): Promise<RunResult>;
   /** Reads what `export('firefox')` or the command wrote, gzipped or not. */
   loadProfile(data: Binary | string): Promise<Profile>;
+  /** One profile with the threads of all of these, lined up in time. */
+  mergeProfiles(profiles: readonly Profile[]): Profile;
+  /** Has every profile cover a worker that calls `joinProfile`. Returns the undo: await it before ending the worker. */
+  addWorker(worker: WorkerLike, name?: string): () => Promise<void>;
+  /** In a worker: takes the data of each message, and returns true for those that `addWorker` caused. */
+  joinProfile(message: unknown): boolean;
 }
 
 const RULES: Rules<ModuleOptions> = {
@@ -37,19 +47,30 @@ const RULES: Rules<ModuleOptions> = {
 export default async function createModule(options: ModuleOptions = {}): Promise<Module> {
   checkOptions('createModule', options, RULES);
   const { uploadUrl } = options;
-  const core = await loadCore();
-  const profiler = new Profiler(core);
+  const loading = loadCore();
+  const [core, timer] = await Promise.all([loading, startTimer(loading)]);
+  const profiler = new Profiler(core, timer);
+  const reporter = new Reporter(core, profiler);
   return {
     get isProfiling() {
       return core.isProfiling();
     },
     startProfile: (profileOptions = {}) => profiler.start(profileOptions),
-    stopProfile: async () => new RecordedProfile(profiler.stop(), uploadUrl),
+    stopProfile: async () => new RecordedProfile(await profiler.stop(), uploadUrl),
     mark: (name) => profiler.mark(name),
     async run(bytes, runOptions = {}) {
       checkRun(bytes, runOptions);
+      if (runOptions.worker) return runInWorker(profiler.team, bytes, runOptions);
       return interpret(core, bytes, runOptions);
     },
     loadProfile: async (data) => new RecordedProfile(await readProfile(core, data), uploadUrl),
+    mergeProfiles: (profiles) => new RecordedProfile(RecordedProfile.merge(core, profiles), uploadUrl),
+    addWorker(worker, name) {
+      check('addWorker: the worker', worker, { expected: 'a Worker', accepts: () => !!worker?.postMessage });
+      if (name !== undefined) check('addWorker: the name', name, text);
+      const leave = profiler.team.add(worker, name);
+      return () => leave();
+    },
+    joinProfile: (message) => reporter.obey(message),
   };
 }

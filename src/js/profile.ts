@@ -1,6 +1,6 @@
 // A finished recording, and what can be done with it.
 import { type Binary, toBytes } from './bytes.js';
-import { binary, check, either, oneOf, text } from './checks.js';
+import { arrayOf, binary, check, either, oneOf, text } from './checks.js';
 import { type Bytes, type Core, type CoreProfile, unwrap } from './core.js';
 import { openInFirefoxProfiler } from './firefox-profiler.js';
 import type { Summary, Tree } from './reports.js';
@@ -34,6 +34,22 @@ export class RecordedProfile implements Profile {
     this.#handle = handle;
     this.#uploadUrl = uploadUrl;
     freeWhenCollected.register(this, handle);
+  }
+
+  /** The profiles may come from any Module, and are left as they are. */
+  static merge(core: Core, profiles: readonly Profile[]): CoreProfile {
+    const recorded = { expected: 'a profile', accepts: (value: unknown) => value instanceof RecordedProfile };
+    check('mergeProfiles: the profiles', profiles, arrayOf(recorded));
+    const copies: CoreProfile[] = [];
+    try {
+      // By way of the stored format, since a handle means nothing to another Module's core.
+      for (const profile of profiles as RecordedProfile[]) {
+        copies.push(unwrap(core.readProfile(unwrap(profile.#handle.firefox()))));
+      }
+      return unwrap(core.mergeProfiles(copies));
+    } finally {
+      for (const copy of copies) copy.delete();
+    }
   }
 
   summary(): Summary {

@@ -2,6 +2,8 @@
 import { arrayOf, check, checkOptions, either, oneOf, type Rules, text } from './checks.js';
 import { type Core, type CoreProfile, unwrap } from './core.js';
 import { DevToolsTrack } from './devtools.js';
+import type { Timer } from './timer.js';
+import { Team } from './workers/team.js';
 
 type Globs = string | readonly string[];
 
@@ -30,19 +32,35 @@ const RULES: Rules<ProfileOptions> = {
   devtools: oneOf(true, false, 'timestamp'),
 };
 
+/** What a worker needs to record as a thread of its page's profile. */
+interface AsThread {
+  name: string;
+  onProgress(): void;
+}
+
 export class Profiler {
+  /** The workers that its profiles cover. */
+  readonly team: Team;
   readonly #core: Core;
+  readonly #timer: Timer | undefined;
   #track: DevToolsTrack | undefined;
 
-  constructor(core: Core) {
+  constructor(core: Core, timer: Timer | undefined) {
+    this.team = new Team(core);
+    this.#timer = timer;
     this.#core = core;
   }
 
-  start(options: ProfileOptions): void {
+  start(options: ProfileOptions, thread?: AsThread): void {
     checkOptions('startProfile', options, RULES);
     const { mode = 'exact', intervalMs = 1, include = [], exclude = [], trace = [], devtools = true } = options;
     const track = devtools
-      ? new DevToolsTrack(devtools === true ? 'measure' : devtools, intervalMs, this.#core.describeFunction)
+      ? new DevToolsTrack(
+          devtools === true ? 'measure' : devtools,
+          intervalMs,
+          this.#core.describeFunction,
+          thread?.name,
+        )
       : undefined;
     unwrap(
       this.#core.startProfile({
@@ -52,17 +70,23 @@ export class Profiler {
         exclude: [exclude].flat(),
         trace: [trace].flat(),
         onSpans: track?.draw.bind(track),
+        readTimer: this.#timer?.reader ?? 0,
+        onProgress: thread?.onProgress,
       }),
     );
     this.#track = track;
     track?.mark('Start profiling');
+    this.#timer?.setInterval(intervalMs);
+    this.team.start(options);
   }
 
-  stop(): CoreProfile {
+  /** Stops at once, and then waits for the workers. */
+  async stop(): Promise<CoreProfile> {
     const profile = unwrap(this.#core.stopProfile());
     this.#track?.mark('Stop profiling');
     this.#track = undefined;
-    return profile;
+    this.#timer?.setInterval(0);
+    return this.team.stop(profile);
   }
 
   mark(name: string): void {

@@ -25,6 +25,8 @@ export interface Guest {
 
 export interface RunOptions {
   engine?: 'interpreter';
+  /** Runs it in a worker of its own, which joins the profile. It can then take no `imports`. */
+  worker?: boolean;
   /** Names the module in profiles, and is the program's `argv[0]`. */
   name?: string;
   /** An export to call instead of `_start`, after `_initialize` if there is one. */
@@ -37,6 +39,8 @@ export interface RunOptions {
   stdin?: string | Binary;
   /** A function is called once, before the run; the imports that it returns can reach the guest's memory. */
   imports?: Imports | ((guest: Guest) => Imports);
+  /** Names the functions of a stripped module: its unstripped twin, or Emscripten's symbol map. */
+  symbols?: string | Binary;
   /** Both receive text as it is written. By default it goes to the console. */
   onStdout?: (text: string) => void;
   onStderr?: (text: string) => void;
@@ -62,6 +66,8 @@ export interface RunResult {
   trap?: Trap;
 }
 
+export const DEFAULT_NAME = 'program.wasm';
+
 /** What a shell reports for a program that aborted. */
 export const TRAP_EXIT_CODE = 134;
 
@@ -83,6 +89,8 @@ const RULES: Rules<RunOptions> = {
   files: objectOf(either(text, binary)),
   stdin: either(text, binary),
   imports: either(importsRule, callback),
+  symbols: either(text, binary),
+  worker: oneOf(true, false),
   onStdout: callback,
   onStderr: callback,
   signal: { expected: 'an AbortSignal', accepts: (value) => value instanceof AbortSignal },
@@ -91,6 +99,9 @@ const RULES: Rules<RunOptions> = {
 export function checkRun(bytes: Binary, options: RunOptions): void {
   check('run: the module', bytes, binary);
   checkOptions('run', options, RULES);
+  if (options.worker && options.imports) {
+    throw new TypeError('run: option "imports" cannot go with "worker", since functions cannot be sent to one');
+  }
   const badName = Object.keys(options.env ?? {}).find((name) => !name || name.includes('=') || name.includes('\0'));
   if (badName !== undefined) throw new TypeError(`run: option "env": ${show(badName)} cannot name a variable`);
 }

@@ -8,6 +8,7 @@
 #include "formats/firefox.hpp"
 #include "formats/summary.hpp"
 #include "js/bindings/interop.hpp"
+#include "profiler/merge.hpp"
 
 namespace wasmscope::js {
 namespace {
@@ -38,6 +39,7 @@ std::unique_ptr<JsSpanSink> span_sink;
 val start_profile(const val& options) {
   return guarded([&] {
     const val on_spans = options["onSpans"];
+    const val on_progress = options["onProgress"];
     auto sink = on_spans.isUndefined() ? nullptr : std::make_unique<JsSpanSink>(on_spans);
     recorder().start({
         .mode = options["mode"].as<std::string>() == "sample" ? Mode::sample : Mode::exact,
@@ -46,6 +48,9 @@ val start_profile(const val& options) {
         .exclude = to_strings(options["exclude"]),
         .trace = to_strings(options["trace"]),
         .spans = sink.get(),
+        // NOLINTNEXTLINE(performance-no-int-to-ptr): a function pointer is an index into our table
+        .read_timer = reinterpret_cast<ReadTimer>(options["readTimer"].as<std::uintptr_t>()),
+        .on_progress = on_progress.isUndefined() ? nullptr : std::function<void()>([on_progress] { on_progress(); }),
     });
     span_sink = std::move(sink);
     return val::undefined();
@@ -57,6 +62,20 @@ val stop_profile() {
     auto profile = std::make_unique<Profile>(recorder().stop());
     span_sink.reset();
     return val(std::move(profile));
+  });
+}
+
+val snapshot_profile() {
+  return guarded([] {
+    std::optional<Profile> profile = recorder().snapshot();
+    return profile ? val(std::make_unique<Profile>(std::move(*profile))) : val::undefined();
+  });
+}
+
+val merge(const val& handles) {
+  return guarded([&] {
+    const auto parts = emscripten::vecFromJSArray<const Profile*>(handles, emscripten::allow_raw_pointers());
+    return val(std::make_unique<Profile>(merge_profiles(parts)));
   });
 }
 
@@ -109,6 +128,8 @@ val write_profile(const Profile& profile) {
 }
 
 std::string profile_name(const Profile& profile) { return profile.name; }
+void name_thread(Profile& profile, std::string name) { profile.threads.front().name = std::move(name); }
+void add_warning(Profile& profile, std::string warning) { profile.warnings.push_back(std::move(warning)); }
 
 }  // namespace
 
@@ -120,12 +141,16 @@ Recorder& recorder() {
 EMSCRIPTEN_BINDINGS(profiling) {
   emscripten::function("startProfile", start_profile);
   emscripten::function("stopProfile", stop_profile);
+  emscripten::function("snapshotProfile", snapshot_profile);
+  emscripten::function("mergeProfiles", merge);
   emscripten::function("isProfiling", is_profiling);
   emscripten::function("mark", add_mark);
   emscripten::function("describeFunction", describe_function);
   emscripten::function("readProfile", read_profile);
   emscripten::class_<Profile>("Profile")
       .function("name", profile_name)
+      .function("nameThread", name_thread)
+      .function("warn", add_warning)
       .function("summary", write_profile<formats::write_summary>)
       .function("tree", write_profile<formats::write_tree>)
       .function("firefox", write_profile<formats::write_firefox>);

@@ -70,6 +70,7 @@ ProgramOptions to_program_options(const val& from) {
                                        const wasm::Import& import) { return link_import(link, module, import); },
   };
   if (const val invoke = from["invoke"]; invoke.isString()) options.invoke = invoke.as<std::string>();
+  if (const val symbols = from["symbols"]; !symbols.isUndefined()) options.symbols = to_bytes(symbols);
   if (const val root = from["root"]; root.isString()) options.wasi.preopens.push_back({root.as<std::string>(), "/"});
   return options;
 }

@@ -3,7 +3,7 @@ import { type Binary, toBytes } from '../bytes.js';
 import { type Core, type CoreProgram, unwrap } from '../core.js';
 import { type Output, textOutput } from '../output.js';
 import { pause } from '../pause.js';
-import { type RunOptions, type RunResult, TRAP_EXIT_CODE } from '../run.js';
+import { DEFAULT_NAME, type RunOptions, type RunResult, TRAP_EXIT_CODE } from '../run.js';
 import { GuestFolder } from './folder.js';
 import { Linker } from './imports.js';
 import { Values } from './values.js';
@@ -28,7 +28,7 @@ async function drive(program: CoreProgram, signal: AbortSignal): Promise<void> {
 }
 
 export async function interpret(core: Core, bytes: Binary, options: RunOptions): Promise<RunResult> {
-  const { name = 'program.wasm', invoke, env = {}, files, stdin = '' } = options;
+  const { name = DEFAULT_NAME, invoke, symbols, env = {}, files, stdin = '' } = options;
   const args = options.args?.map(argumentText) ?? [];
   const values = new Values();
   const linker = new Linker(core, values, options.imports);
@@ -56,6 +56,7 @@ export async function interpret(core: Core, bytes: Binary, options: RunOptions):
         name,
         invoke,
         invokeArgs: invoke === undefined ? [] : args,
+        symbols: symbols === undefined ? undefined : toBytes(symbols),
         argv: invoke === undefined ? [name, ...args] : [name],
         env: Object.entries(env).map((pair) => pair.join('=')),
         root: folder?.path,

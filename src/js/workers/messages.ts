@@ -1,0 +1,49 @@
+// What a page and its workers say to each other.
+import type { Bytes } from '../core.js';
+import type { ProfileOptions } from '../profiler.js';
+import type { RunOptions, RunResult } from '../run.js';
+
+/** A browser's Worker or MessagePort, or Node's. */
+export interface WorkerLike {
+  // biome-ignore lint/suspicious/noExplicitAny: the hosts disagree on what can be transferred
+  postMessage(message: unknown, transfer: any[]): void;
+}
+
+/**
+ * Commands travel with the application's own messages: on a port of their own, a job posted just after
+ * `startProfile()` could overtake the start.
+ */
+export interface Command {
+  wasmscope: { kind: 'start'; name: string; options: ProfileOptions; port: MessagePort } | { kind: 'stop' };
+}
+
+/** Sent to the port of a `start`. A snapshot holds all that was recorded so far. */
+export type Report =
+  { kind: 'snapshot' | 'final'; json: Bytes } | { kind: 'stopping' } | { kind: 'failed'; message: string };
+
+/** The one job of a worker that `run` starts. */
+export interface Job {
+  bytes: Uint8Array;
+  options: RunOptions;
+  port: MessagePort;
+}
+
+/** Sent to the port of a Job. */
+export type JobEvent =
+  | { kind: 'stdout' | 'stderr'; text: string }
+  | { kind: 'result'; result: RunResult }
+  | { kind: 'error'; error: unknown };
+
+export const isCommand = (message: unknown): message is Command =>
+  typeof message === 'object' && message !== null && 'wasmscope' in message;
+
+/** Listening does not keep Node alive. */
+export function listen<Message>(port: MessagePort, handle: (message: Message) => void): void {
+  port.onmessage = ({ data }) => handle(data);
+  unref(port);
+}
+
+/** Lets Node exit in spite of a port or a timer. */
+export function unref(handle: unknown): void {
+  (handle as { unref?: () => void }).unref?.();
+}

@@ -1,0 +1,79 @@
+// The page's side of a profile that covers workers.
+import { type Core, type CoreProfile, unwrap } from '../core.js';
+import type { ProfileOptions } from '../profiler.js';
+import type { WorkerLike } from './messages.js';
+import { Recording } from './recording.js';
+
+/** A worker reads its messages only between jobs, and a browser gives no sign when one has been ended. */
+const PATIENCE_MS = 1000;
+
+interface Member {
+  worker: WorkerLike;
+  name: string;
+  recording?: Recording;
+}
+
+export class Team {
+  readonly #core: Core;
+  readonly #members = new Set<Member>();
+  /** The running profile's options, and its recordings, those of members that have left included. */
+  #profile: { options: ProfileOptions; recordings: Recording[] } | undefined;
+  #added = 0;
+
+  constructor(core: Core) {
+    this.#core = core;
+  }
+
+  /** Returns what takes the worker out again. That resolves once its recording is safe. */
+  add(worker: WorkerLike, wantedName?: string): (patienceMs?: number) => Promise<void> {
+    const members = [...this.#members];
+    if (members.some((member) => member.worker === worker)) throw new Error('addWorker: it has been added already');
+    // DevTools merges tracks of one name.
+    let name = wantedName ?? `worker ${++this.#added}`;
+    for (let copy = 2; members.some((member) => member.name === name); copy++)
+      name = `${wantedName ?? 'worker'} ${copy}`;
+    const member = { worker, name } as Member;
+    this.#members.add(member);
+    this.#record(member);
+    return async (patienceMs = PATIENCE_MS) => {
+      this.#members.delete(member);
+      await member.recording?.stop(patienceMs);
+    };
+  }
+
+  start(options: ProfileOptions): void {
+    this.#profile = { options: structuredClone(options), recordings: [] };
+    for (const member of this.#members) this.#record(member);
+  }
+
+  /** Tells the workers to stop at once, and adds their threads to the page's profile, which it takes over. */
+  async stop(own: CoreProfile): Promise<CoreProfile> {
+    const recordings = this.#profile?.recordings ?? [];
+    this.#profile = undefined;
+    if (recordings.length === 0) return own;
+    await Promise.all(recordings.map((recording) => recording.stop(PATIENCE_MS)));
+
+    const parts = [own];
+    try {
+      for (const { name, json, warning } of recordings) {
+        if (warning) own.warn(warning);
+        const part = json && this.#core.readProfile(json);
+        if (part instanceof Error) {
+          own.warn(`The thread "${name}" is missing: ${part.message}.`);
+        } else if (part) {
+          part.nameThread(name);
+          parts.push(part);
+        }
+      }
+      return unwrap(this.#core.mergeProfiles(parts));
+    } finally {
+      for (const part of parts) part.delete();
+    }
+  }
+
+  #record(member: Member): void {
+    if (!this.#profile) return;
+    member.recording = new Recording(member.worker, member.name, this.#profile.options);
+    this.#profile.recordings.push(member.recording);
+  }
+}

@@ -1,0 +1,181 @@
+// One profile over several threads: merging, workers that join, and run({ worker: true }).
+import assert from 'node:assert/strict';
+import { execFile } from 'node:child_process';
+import { once } from 'node:events';
+import { readFileSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import test from 'node:test';
+import { setTimeout } from 'node:timers/promises';
+import { promisify } from 'node:util';
+import { Worker } from 'node:worker_threads';
+import createModule from 'wasmscope';
+import { browserSuite, openPackage } from '../support/browser.js';
+import { printer } from '../support/browser-programs.js';
+import { assemble, assembleCase, report, root, scratch } from '../support/cli.js';
+import { pathsOf, readTrace, recordTrace } from '../support/devtools.js';
+
+const { browser, host } = await browserSuite(test);
+const ENGINES = ['interpreter'];
+const FIB_CALLS = 21891;
+const recursion = readFileSync(assembleCase('recursion.wat'));
+const named = (profile, wanted) => profile.summary().functions.find(({ name }) => name === wanted);
+
+/** Each thread's name, and the Unix time of each of its markers. */
+function threadsOf(stored) {
+  const { meta, shared, threads } = JSON.parse(Buffer.from(stored));
+  const timeTracks = threads.filter((track) => track.isMainThread);
+  const marks = ({ markers }) =>
+    markers.name.map((id, i) => [shared.stringArray[id], meta.startTime + markers.startTime[i]]);
+  return Object.fromEntries(
+    meta.wasmscope.threads.map(({ name }, i) => [name, Object.fromEntries(marks(timeTracks[i]))]),
+  );
+}
+
+test('profiles of two Modules merge, and the command reads the result', async () => {
+  const [first, second] = [await createModule(), await createModule()];
+  const profiles = [];
+  for (const Module of [first, second]) {
+    Module.startProfile();
+    await Module.run(recursion, { invoke: 'run' });
+    profiles.push(await Module.stopProfile());
+  }
+  const stored = await first.mergeProfiles(profiles).export('firefox');
+  const threads = threadsOf(stored);
+  assert.ok(threads.main['Stop profiling'] <= threads['main 2']['Start profiling']);
+  const path = join(scratch(), 'merged.json');
+  writeFileSync(path, stored);
+  assert.equal((await report(path)).byName.fib.calls, 2 * FIB_CALLS);
+  assert.equal(named(profiles[0], 'fib').calls, FIB_CALLS);
+
+  const versionOne = await first.loadProfile(readFileSync(join(root, 'tests/cases/profile-v1.json')));
+  assert.deepEqual(first.mergeProfiles([versionOne]).tree(), versionOne.tree());
+  assert.throws(() => first.mergeProfiles([]), /no profiles to merge/);
+  assert.throws(() => first.mergeProfiles([stored]), /\[0\] must be a profile, not a Uint8Array/);
+});
+
+test("in Chromium one startProfile covers the page's workers, with a thread and a track each", async (t) => {
+  const page = await openPackage(t, browser, host);
+  const script = `const ready = import('${host.url}dist/index.js').then((wasmscope) => wasmscope.default());
+    onmessage = async ({ data }) => {
+      const Module = await ready;
+      if (Module.joinProfile(data)) return;
+      Module.mark('job');
+      postMessage(await Module.run(data, { invoke: 'run' }));
+    };`;
+  let seen;
+  const trace = await recordTrace(page, async () => {
+    seen = await page.evaluate(
+      async (script, program) => {
+        const url = URL.createObjectURL(new Blob([script], { type: 'text/javascript' }));
+        const workers = [new Worker(url), new Worker(url)];
+        const work = (worker) => {
+          worker.postMessage(Uint8Array.from(program));
+          return new Promise((resolve) => worker.addEventListener('message', resolve, { once: true }));
+        };
+        Module.addWorker(workers[0], 'early');
+        await work(workers[0]);
+        Module.startProfile({ trace: 'run' });
+        Module.mark('before');
+        await work(workers[0]);
+        Module.mark('between');
+        Module.addWorker(workers[1]);
+        await work(workers[1]);
+        Module.mark('after');
+        const profile = await Module.stopProfile();
+        return { ...profile.summary(), stored: new TextDecoder().decode(await profile.export('firefox')) };
+      },
+      script,
+      [...recursion],
+    );
+  });
+  assert.deepEqual(seen.warnings, []);
+  assert.equal(seen.functions.find(({ name }) => name === 'fib').calls, 2 * FIB_CALLS);
+  const { main, early, 'worker 1': late } = threadsOf(seen.stored);
+  const times = [main.before, early.job, main.between, late.job, main.after];
+  // Each thread rounds its own clock.
+  for (const [i, time] of times.slice(1).entries()) assert.ok(time > times[i] - 0.5, `out of order: ${times}`);
+  const { tracks } = await readTrace(trace);
+  assert.deepEqual(Object.keys(tracks).sort(), ['Calls (early)', 'Calls (worker 1)']);
+  for (const entries of Object.values(tracks)) assert.equal(pathsOf(entries)[0], 'run');
+});
+
+test('in Node a worker that leaves, or is ended, keeps its part, and one that never joins is named', async () => {
+  const script = `const { parentPort } = require('node:worker_threads');
+    import('${import.meta.resolve('wasmscope')}').then(async (wasmscope) => {
+      const Module = await wasmscope.default();
+      parentPort.on('message', async (data) => {
+        if (!Module.joinProfile(data)) parentPort.postMessage(await Module.run(data, { invoke: 'run' }));
+      });
+    });`;
+  const Module = await createModule();
+  const [leaves, ended, deaf] = [script, script, ''].map((source) => new Worker(source, { eval: true }));
+  const leave = Module.addWorker(leaves, 'leaves');
+  Module.addWorker(ended, 'ended');
+  Module.addWorker(deaf, 'deaf');
+  assert.throws(() => Module.addWorker(deaf), /added already/);
+  assert.throws(() => Module.addWorker('worker.js'), /must be a Worker/);
+  Module.startProfile();
+  for (const worker of [ended, leaves]) {
+    worker.postMessage(recursion);
+    await once(worker, 'message');
+  }
+  await leave();
+  await setTimeout(1000);
+  await Promise.all([leaves.terminate(), ended.terminate()]);
+  const profile = await Module.stopProfile();
+  assert.equal(named(profile, 'fib').calls, 2 * FIB_CALLS);
+  const { warnings } = profile.summary();
+  assert.equal(warnings.length, 2);
+  assert.match(warnings[0], /"ended" was busy or had been ended/);
+  assert.match(warnings[1], /"deaf" is missing/);
+});
+
+for (const engine of ENGINES) {
+  test(`${engine}: a run in a worker gives the same results and counts, and Node then exits`, async () => {
+    const script = `import createModule from 'wasmscope';
+      import { readFileSync } from 'node:fs';
+      const Module = await createModule();
+      const sqlite = readFileSync('build/guests/sqlite.wasm');
+      for (const worker of [false, true]) {
+        Module.startProfile();
+        const result = await Module.run(sqlite, { engine: '${engine}', worker, stdin: 'select 6 * 7;', files: { a: 'x' } });
+        const step = (await Module.stopProfile()).summary().functions.find(({ name }) => name === 'sqlite3_step');
+        const refusal = await Module.run(sqlite, { engine: '${engine}', worker, invoke: 'absent' }).catch(String);
+        console.log(result, step.calls, step.totalInstructions, refusal, 'END');
+      }`;
+    const args = ['--input-type=module', '--eval', script];
+    const { stdout } = await promisify(execFile)(process.execPath, args, { cwd: root, timeout: 60_000 });
+    const [here, inWorker] = stdout.split('END\n');
+    assert.match(here, /42.*exitCode: 0.*no function named 'absent'/s);
+    assert.equal(inWorker, here);
+  });
+
+  test(`${engine}: ending a stuck worker keeps the profile`, async (t) => {
+    const stuck = printer('up', '(call $print (i32.const 1) (i32.const 0) (i32.const 2)) (loop $again (br $again))');
+    const page = await openPackage(t, browser, host);
+    const { reason, main, warnings } = await page.evaluate(
+      async (program, engine) => {
+        const controller = new AbortController();
+        const onStdout = () => setTimeout(() => controller.abort(new Error('enough')), 600);
+        const options = { engine, worker: true, signal: controller.signal, onStdout };
+        Module.startProfile();
+        const reason = await failure(async () => Module.run(await wat(program), options));
+        const profile = await Module.stopProfile();
+        return { reason, main: byName(profile).main, warnings: profile.summary().warnings };
+      },
+      stuck,
+      engine,
+    );
+    assert.deepEqual([reason, main.calls], ['enough', 1]);
+    assert.ok(main.selfMs > 200 && main.selfInstructions > 1e6, JSON.stringify(main));
+    assert.equal(warnings.length, engine === 'jit' ? 1 : 0, warnings.join());
+  });
+}
+
+test('a run in a worker refuses imports, and ends when its output cannot be taken', async () => {
+  const Module = await createModule();
+  const chatty = readFileSync(assemble(printer('a', '(call $print (i32.const 1) (i32.const 0) (i32.const 1))')));
+  await assert.rejects(Module.run(chatty, { worker: true, imports: {} }), /"imports" cannot go with "worker"/);
+  const onStdout = () => assert.fail('no room');
+  await assert.rejects(Module.run(chatty, { worker: true, onStdout }), /no room/);
+});
