@@ -1,7 +1,7 @@
 file(GLOB bindings CONFIGURE_DEPENDS bindings/*.cpp)
 add_executable(wasmscope_core ${bindings})
 wasmscope_configure(wasmscope_core)
-target_link_libraries(wasmscope_core PRIVATE wasmscope::runtime wasmscope::formats embind)
+target_link_libraries(wasmscope_core PRIVATE wasmscope::runtime wasmscope::rewrite wasmscope::formats embind)
 set_target_properties(wasmscope_core PROPERTIES OUTPUT_NAME wasmscope SUFFIX .mjs)
 target_link_options(wasmscope_core PRIVATE
   -O3 --no-entry
@@ -10,7 +10,7 @@ target_link_options(wasmscope_core PRIVATE
   -sALLOW_MEMORY_GROWTH -sMAXIMUM_MEMORY=4GB -sSTACK_SIZE=1MB
   -sDYNAMIC_EXECUTION=0 -sTEXTDECODER=2
   # core.ts reads the binary, so the glue needs no Node imports, which would trouble bundlers.
-  -sENVIRONMENT=web,worker -sINCOMING_MODULE_JS_API=wasmBinary
+  -sENVIRONMENT=web,worker -sINCOMING_MODULE_JS_API=instantiateWasm
   -sFORCE_FILESYSTEM -sEXPORTED_RUNTIME_METHODS=FS,MEMFS,HEAPU8,wasmTable -sALLOW_TABLE_GROWTH)
 
 # Every page downloads the core, and a guest's time is not spent in these.

@@ -1,5 +1,7 @@
 // The C++ core as bindings/ exposes it. A function that can fail returns its Error, and no callback may throw.
 import instantiate from 'wasmscope-glue';
+import type { JitCore } from './jit/core.js';
+import { native } from './jit/native.js';
 
 export type ValueType = 'i32' | 'i64' | 'f32' | 'f64' | 'v128' | 'funcref' | 'externref' | 'exnref';
 export type Bytes = Uint8Array<ArrayBuffer>;
@@ -92,7 +94,7 @@ export interface FileSystem {
   writeFile(path: string, bytes: Uint8Array): void;
 }
 
-export interface Core {
+export interface Core extends JitCore {
   /** Replaced whenever the memory grows, which any call into the core may cause. */
   readonly HEAPU8: Bytes;
   readonly FS: FileSystem;
@@ -139,7 +141,13 @@ function allowAnyFileName({ FS, MEMFS }: Core): void {
 export async function loadCore(): Promise<Core> {
   // Bundlers recognise this form, and ship the file.
   const wasmBinary = await readBinary(new URL('./wasmscope.wasm', import.meta.url));
-  const core = (await instantiate({ wasmBinary })) as Core;
+  // Not through the global entry points, which intercept() may have patched.
+  const module = await native.compile(wasmBinary);
+  const core = await new Promise<Core>((resolve, reject) => {
+    const instantiateWasm = (imports: WebAssembly.Imports, done: (instance: WebAssembly.Instance) => void) =>
+      native.instantiate(module, imports).then(done).catch(reject);
+    instantiate({ instantiateWasm }).then((loaded) => resolve(loaded as Core), reject);
+  });
   allowAnyFileName(core);
   return core;
 }

@@ -2,6 +2,7 @@ import type { Binary } from './bytes.js';
 import { check, checkOptions, either, type Rules, text } from './checks.js';
 import { loadCore } from './core.js';
 import { interpret } from './interpreter/run.js';
+import { type InstantiateOptions, type InterceptOptions, Jit } from './jit/jit.js';
 import { type Profile, RecordedProfile, readProfile } from './profile.js';
 import { type ProfileOptions, Profiler } from './profiler.js';
 import { checkRun, type RunOptions, type RunResult } from './run.js';
@@ -12,7 +13,7 @@ import { runInWorker } from './workers/run.js';
 
 export type * from './reports.js';
 export type { Guest, Imports, RunOptions, RunResult, Trap } from './run.js';
-export type { Profile, ProfileOptions, WorkerLike };
+export type { InstantiateOptions, InterceptOptions, Profile, ProfileOptions, WorkerLike };
 
 export interface ModuleOptions {
   /** Where `wasmscope serve` takes profiles, for a page that it serves. `openInFirefox` then goes through it. */
@@ -29,6 +30,19 @@ export interface Module {
   mark(name: string): void;
   /** Runs a WASI command, or calls an export. Rejects if it cannot start or is aborted; a trap is a result. */
   run(bytes: Binary, options?: RunOptions): Promise<RunResult>;
+  /** `WebAssembly.instantiate`, with the instance rewritten so that profiles see it. */
+  instantiate(
+    bytes: Binary,
+    imports?: WebAssembly.Imports,
+    options?: InstantiateOptions,
+  ): Promise<WebAssembly.WebAssemblyInstantiatedSource>;
+  instantiate(
+    module: WebAssembly.Module,
+    imports?: WebAssembly.Imports,
+    options?: InstantiateOptions,
+  ): Promise<WebAssembly.Instance>;
+  /** Does the same for every module that other code instantiates from now on. Returns the undo. */
+  intercept(options?: InterceptOptions): () => void;
   /** Reads what `export('firefox')` or the command wrote, gzipped or not. */
   loadProfile(data: Binary | string): Promise<Profile>;
   /** One profile with the threads of all of these, lined up in time. */
@@ -51,6 +65,7 @@ export default async function createModule(options: ModuleOptions = {}): Promise
   const [core, timer] = await Promise.all([loading, startTimer(loading)]);
   const profiler = new Profiler(core, timer);
   const reporter = new Reporter(core, profiler);
+  const jit = new Jit(core, profiler);
   return {
     get isProfiling() {
       return core.isProfiling();
@@ -63,6 +78,8 @@ export default async function createModule(options: ModuleOptions = {}): Promise
       if (runOptions.worker) return runInWorker(profiler.team, bytes, runOptions);
       return interpret(core, bytes, runOptions);
     },
+    instantiate: jit.instantiate.bind(jit) as Module['instantiate'],
+    intercept: (interceptOptions) => jit.intercept(interceptOptions),
     loadProfile: async (data) => new RecordedProfile(await readProfile(core, data), uploadUrl),
     mergeProfiles: (profiles) => new RecordedProfile(RecordedProfile.merge(core, profiles), uploadUrl),
     addWorker(worker, name) {

@@ -23,7 +23,7 @@ export interface ProfileOptions {
 }
 
 const globs = either(text, arrayOf(text));
-const RULES: Rules<ProfileOptions> = {
+export const PROFILE_RULES: Rules<ProfileOptions> = {
   mode: oneOf('exact', 'sample'),
   intervalMs: { expected: 'a positive number', accepts: (value) => Number.isFinite(value) && (value as number) > 0 },
   include: globs,
@@ -41,6 +41,10 @@ interface AsThread {
 export class Profiler {
   /** The workers that its profiles cover. */
   readonly team: Team;
+  /** Those of the running profile. */
+  options: ProfileOptions | undefined;
+  /** Each is called as a profile is about to stop. */
+  readonly beforeStop: ((options: ProfileOptions) => void)[] = [];
   readonly #core: Core;
   readonly #timer: Timer | undefined;
   #track: DevToolsTrack | undefined;
@@ -52,7 +56,7 @@ export class Profiler {
   }
 
   start(options: ProfileOptions, thread?: AsThread): void {
-    checkOptions('startProfile', options, RULES);
+    checkOptions('startProfile', options, PROFILE_RULES);
     const { mode = 'exact', intervalMs = 1, include = [], exclude = [], trace = [], devtools = true } = options;
     const track = devtools
       ? new DevToolsTrack(
@@ -75,6 +79,7 @@ export class Profiler {
       }),
     );
     this.#track = track;
+    this.options = { ...options };
     track?.mark('Start profiling');
     this.#timer?.setInterval(intervalMs);
     this.team.start(options);
@@ -82,6 +87,8 @@ export class Profiler {
 
   /** Stops at once, and then waits for the workers. */
   async stop(): Promise<CoreProfile> {
+    for (const callback of this.beforeStop) if (this.options) callback(this.options);
+    this.options = undefined;
     const profile = unwrap(this.#core.stopProfile());
     this.#track?.mark('Stop profiling');
     this.#track = undefined;

@@ -1,6 +1,7 @@
 // The timer of a cross-origin-isolated page: a worker that advances a shared counter, which polls glance at.
 // src/profiler/timer_watch.hpp is the reading side.
 import type { Core } from './core.js';
+import { native } from './jit/native.js';
 
 export interface Timer {
   /** The address of a function that reads the counter without entering JavaScript. */
@@ -36,8 +37,7 @@ const READER = Uint8Array.of(
   10, 10, 1, 8, 0, 0x41, 0, 0xfe, 0x10, 2, 0, 0x0b, //     (i32.atomic.load (i32.const 0)))
 );
 
-// Taken now, before anything intercepts them.
-const { Instance, Module } = WebAssembly;
+const { Instance, Module } = native;
 
 const endWhenCollected = new FinalizationRegistry<Worker>((worker) => worker.terminate());
 

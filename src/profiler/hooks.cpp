@@ -6,7 +6,8 @@
 
 namespace wasmscope {
 
-Hooks::Hooks(Recorder& recorder, Runtime& runtime) : recorder_(recorder), runtime_(runtime) {
+Hooks::Hooks(Recorder& recorder, Runtime& runtime, Counting counting)
+    : recorder_(recorder), runtime_(runtime), counting_(counting) {
   recorder_.hooks_.push_back(this);
   if (recorder_.is_profiling()) join_profile();
 }
@@ -18,7 +19,7 @@ Hooks::~Hooks() {
 
 void Hooks::join_profile() {
   participant_ = &session().join(stack_, alarm_, in_slice_, in_import_);
-  counted_tree_ = session().counts_calls() ? &session().tree() : nullptr;
+  counted_tree_ = session().counts_calls() && counting_ == Counting::by_hooks ? &session().tree() : nullptr;
   stack_.reset(&session().tree().root());
   budget_.restart(session().poll_period_ms());
   timer_.follow(session().read_timer());
@@ -136,6 +137,18 @@ void Hooks::off_the_clock(const std::function<void()>& work) {
   budget_.skip(start_ms, session().leave_out_since(start_ms));
   alarm_.set_tick(ticked);
 }
+
+double Hooks::reassign(double duration_ms, bool in_import) {
+  return session().reassign(*participant_, duration_ms, in_import);
+}
+
+Hooks::Token Hooks::enter_untimed(FunctionId function) {
+  if (stack_.is_full()) stack_.grow();
+  stack_.push(function);
+  return stack_.depth() - 1;
+}
+
+double Hooks::poll_period_ms() const { return session().poll_period_ms(); }
 
 void Hooks::begin_import(Work now) {
   in_import_ = true;

@@ -24,6 +24,10 @@ class Runtime {
   virtual void profile_will_change(const ProfileOptions* /*options*/) {}
   /// If not, its work only paces the polls, and it gives 0 to enter, leave and work().
   virtual bool counts_instructions() const { return true; }
+  /// For Counting::by_runtime, in exact mode: add to the tree what has been counted since it last asked.
+  virtual void publish_counts(CallTree& /*tree*/) {}
+  /// The last word on a finished profile, for a runtime that could not give all that was asked.
+  virtual void amend(Profile& /*profile*/) {}
 };
 
 /// The calls that one runtime makes into the Recorder.
@@ -32,8 +36,10 @@ class Hooks {
   /// The depth to go back to. Valid until the next Runtime::flags_changed().
   using Token = std::uint32_t;
 
+  enum class Counting : std::uint8_t { by_hooks, by_runtime };
+
   /// Neither calls the runtime, and either may come in the middle of a profile.
-  Hooks(Recorder& recorder, Runtime& runtime);
+  Hooks(Recorder& recorder, Runtime& runtime, Counting counting = Counting::by_hooks);
   ~Hooks();
   Hooks(const Hooks&) = delete;
   Hooks& operator=(const Hooks&) = delete;
@@ -100,6 +106,13 @@ class Hooks {
   void discard_time();
   /// Does work of the runtime's own, such as translating a function, and charges its time to nobody.
   void off_the_clock(const std::function<void()>& work);
+  /// Up to so much of the guest's unsampled time was really the host's: the current stack's if `in_import`, else idle.
+  /// Returns how much there was. Only while a profile runs.
+  double reassign(double duration_ms, bool in_import);
+  /// For Counting::by_runtime: pushes a frame, and never times it.
+  Token enter_untimed(FunctionId function);
+  /// How often the running profile wants a poll.
+  double poll_period_ms() const;
 
   /// Bracket the host's work, inside the import's enter and leave if it has them, so that its time is charged to the
   /// current stack. A profile may start or stop, and slices may end and begin, between the two.
@@ -133,6 +146,7 @@ class Hooks {
 
   Recorder& recorder_;
   Runtime& runtime_;
+  Counting counting_;
   Participant* participant_ = nullptr;  // set while a profile runs
   WorkBudget budget_;
   TimerWatch timer_;

@@ -54,17 +54,28 @@ Profile Recorder::stop() {
   for (Hooks* hooks : hooks_) {
     if (hooks->in_slice_) hooks->count_work(hooks->runtime_.work());
   }
+  gather_counts();
   Profile profile = session_->finish();
+  for (Hooks* hooks : hooks_) hooks->runtime_.amend(profile);
   session_.reset();
   for (Hooks* hooks : hooks_) hooks->forget_profile();
   for (Hooks* hooks : hooks_) hooks->runtime_.flags_changed();
   return profile;
 }
 
-std::optional<Profile> Recorder::snapshot() { return session_ ? session_->snapshot() : std::nullopt; }
+std::optional<Profile> Recorder::snapshot() {
+  if (!session_) return std::nullopt;
+  gather_counts();
+  return session_->snapshot();
+}
 
 void Recorder::warn_about(FunctionId function, std::string warning) {
   registry_->warn_about(function, std::move(warning));
+}
+
+void Recorder::gather_counts() {
+  if (!session_->counts_calls()) return;
+  for (Hooks* hooks : hooks_) hooks->runtime_.publish_counts(session_->tree());
 }
 
 void Recorder::mark(std::string name, MarkerKind kind) {

@@ -56,6 +56,8 @@ class Recorder {
  private:
   friend class Hooks;
 
+  void gather_counts();
+
   Clock& clock_;
   Trigger trigger_;
   std::unique_ptr<FunctionRegistry> registry_;

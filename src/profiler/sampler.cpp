@@ -82,6 +82,17 @@ void Sampler::pool_import() {
   if (pooled_ms_ >= interval_ms_) charge(pool_pick_, std::exchange(pooled_ms_, 0));
 }
 
+double Sampler::reassign(double duration_ms, bool to_stack) {
+  duration_ms = std::min(duration_ms, guest_ms_);
+  guest_ms_ -= duration_ms;
+  if (glimpsed_ms_ > guest_ms_) {
+    glimpses_.clear();
+    glimpsed_ms_ = 0;
+  }
+  charge(to_stack ? std::optional(stack_.resolve(tree_).id) : std::nullopt, duration_ms);
+  return duration_ms;
+}
+
 void Sampler::settle() {
   for (const Glimpse& glimpse : glimpses_) charge(glimpse.node, glimpse.duration_ms);
   guest_ms_ -= glimpsed_ms_;
@@ -95,13 +106,13 @@ void Sampler::charge_guest(NodeId node) {
   glimpsed_ms_ = 0;
 }
 
-void Sampler::charge(NodeId node, double duration_ms) {
+void Sampler::charge(std::optional<NodeId> node, double duration_ms) {
   auto stretch = waiting_.begin();
   while (duration_ms > rounding_ms && stretch != waiting_.end()) {
     const double length_ms = stretch->end_ms - stretch->start_ms;
     const bool whole = length_ms <= duration_ms + rounding_ms;
     const double taken_ms = whole ? length_ms : duration_ms;
-    timeline_.add(node, stretch->start_ms, taken_ms);
+    if (node) timeline_.add(*node, stretch->start_ms, taken_ms);
     duration_ms -= taken_ms;
     stretch->start_ms += taken_ms;
     if (whole) ++stretch;

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <optional>
 #include <vector>
 
 #include "profiler/call_stack.hpp"
@@ -28,6 +29,8 @@ class Sampler {
 
   /// Charges the open import's time, or pools it with other fast ones. Returns whether the import was slow.
   bool end_import();
+  /// Takes up to so much of the guest's waiting time, for the current stack or as idle, and returns how much.
+  double reassign(double duration_ms, bool to_stack);
   /// Charges all the time that is still waiting.
   void settle();
 
@@ -45,7 +48,7 @@ class Sampler {
   bool import_is_slow() const { return import_ms_ >= interval_ms_ / 2; }
   void charge_import_in_place();
   void pool_import();
-  void charge(NodeId node, double duration_ms);
+  void charge(std::optional<NodeId> node, double duration_ms);
   void charge_guest(NodeId node);
 
   CallStack& stack_;

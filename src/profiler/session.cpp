@@ -238,6 +238,11 @@ double Session::leave_out_since(double start_ms) {
   return now_ms_ = std::max(now_ms_, end_ms);
 }
 
+double Session::reassign(Participant& participant, double duration_ms, bool in_import) {
+  advance();
+  return participant.sampler.reassign(duration_ms, in_import);
+}
+
 void Session::end_traced_calls(Participant& participant, std::uint32_t depth) {
   for (auto& calls = participant.traced_calls; !calls.empty() && calls.back().depth > depth; calls.pop_back()) {
     markers_.add_call(calls.back().function, calls.back().start_ms, now_ms_);

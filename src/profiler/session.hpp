@@ -59,6 +59,7 @@ class Session {
   void discard_time(Participant& participant);
   /// Likewise the time since `start_ms`, though a short gap does not cut the spans. Returns the clock's reading.
   double leave_out_since(double start_ms);
+  double reassign(Participant& participant, double duration_ms, bool in_import);
 
   void mark(std::string name, MarkerKind kind) { markers_.add(kind, std::move(name), clock_.now_ms()); }
   void warn(std::string warning) { runtime_warnings_.add(std::move(warning)); }

@@ -1,0 +1,53 @@
+// Reads an application's imports, and tells the rewriter what each function is.
+import { type ImportObject, native } from './native.js';
+
+/** As `Callee` in src/runtime/rewrite/rewrite.hpp. */
+const KIND = { host: 0, suspending: 1, foreignWasm: 2, rewritten: 3, builtin: 4 };
+
+export interface Callee {
+  kind: number;
+  /** The JavaScript function's own, if that says more than a minified name would. */
+  name: string;
+}
+
+export type ImportValues = Record<string, Record<string, unknown>>;
+
+/**
+ * Reads each import once and in order, as the engine would have: a getter or a Proxy may have side effects.
+ * Gives nothing if the engine will refuse them for their shape.
+ */
+export function readImports(module: WebAssembly.Module, imports: ImportObject): ImportValues | undefined {
+  if (imports !== undefined && Object(imports) !== imports) return undefined;
+  const values: ImportValues = Object.create(null);
+  for (const { module: from, name } of native.Module.imports(module)) {
+    const namespace = imports?.[from];
+    if (!namespace || Object(namespace) !== namespace) return undefined;
+    values[from] ??= Object.create(null);
+    (values[from] as Record<string, unknown>)[name] = namespace[name];
+  }
+  return values;
+}
+
+function isWasmFunction(value: object): boolean {
+  // An engine names these by their index. Only they fit in a table.
+  if (!/^\d+$/.test(String((value as { name?: unknown }).name))) return false;
+  try {
+    new WebAssembly.Table({ element: 'anyfunc', initial: 1 }).set(0, value);
+    return true;
+  } catch {
+    return false;
+  }
+}
+
+export const BUILTIN: Callee = { kind: KIND.builtin, name: '' };
+
+export function describeCallee(value: unknown, rewritten: WeakSet<object>): Callee {
+  if (Object.prototype.toString.call(value) === '[object WebAssembly.Suspending]') {
+    return { kind: KIND.suspending, name: '' };
+  }
+  if (typeof value !== 'function') return { kind: KIND.host, name: '' };
+  if (rewritten.has(value)) return { kind: KIND.rewritten, name: '' };
+  if (isWasmFunction(value)) return { kind: KIND.foreignWasm, name: '' };
+  const own = typeof value.name === 'string' ? value.name.replace(/^(bound )+/, '') : '';
+  return { kind: KIND.host, name: own.length > 2 ? own : '' };
+}

@@ -1,0 +1,75 @@
+// Instantiates modules, rewritten, on the engine's own compiler.
+import { arrayOf, checkOptions, type Rules, text } from '../checks.js';
+import type { Core } from '../core.js';
+import { PROFILE_RULES, type ProfileOptions, type Profiler } from '../profiler.js';
+import { type Instantiator, instantiateWith, patchEntryPoints } from './entry-points.js';
+import { type CompileOptions, type ImportObject, native } from './native.js';
+import { type Linking, Rewriter } from './rewriter.js';
+
+/** These are fixed when a module is instantiated. Each that is left out is the running profile's, or its default. */
+export type InterceptOptions = Pick<ProfileOptions, 'mode' | 'include' | 'exclude' | 'trace'>;
+
+export interface InstantiateOptions extends InterceptOptions, CompileOptions {
+  /** What profiles call the module. */
+  name?: string;
+}
+
+const { mode, include, exclude, trace } = PROFILE_RULES;
+const INTERCEPT_RULES: Rules<InterceptOptions> = { mode, include, exclude, trace };
+const INSTANTIATE_RULES: Rules<InstantiateOptions> = {
+  ...INTERCEPT_RULES,
+  name: text,
+  builtins: arrayOf(text),
+  importedStringConstants: text,
+};
+
+export class Jit {
+  readonly #rewriter: Rewriter;
+
+  constructor(core: Core, profiler: Profiler) {
+    this.#rewriter = new Rewriter(core, profiler);
+  }
+
+  async instantiate(source: unknown, imports: ImportObject, options: InstantiateOptions = {}) {
+    checkOptions('instantiate', options, INSTANTIATE_RULES);
+    const { builtins, importedStringConstants } = options;
+    return instantiateWith(this.#instantiator(options), source, imports, { builtins, importedStringConstants });
+  }
+
+  intercept(options: InterceptOptions = {}): () => void {
+    return patchEntryPoints(this.interceptor(options));
+  }
+
+  /** What patchEntryPoints() needs. */
+  interceptor(options: InterceptOptions = {}): Instantiator {
+    checkOptions('intercept', options, INTERCEPT_RULES);
+    this.#rewriter.notes.expectModules();
+    return this.#instantiator({ ...options });
+  }
+
+  #instantiator(options: InstantiateOptions): Instantiator {
+    const rewriter = this.#rewriter;
+    const adopt = ({ adopt }: Linking, instance: WebAssembly.Instance) => {
+      adopt?.(instance);
+      return instance;
+    };
+    return {
+      async instantiate(module, imports) {
+        const job = rewriter.prepare(module, imports, options);
+        await job.compile();
+        const linking = job.link();
+        return adopt(linking, await native.instantiate(linking.module, linking.imports));
+      },
+      construct(module, imports, make) {
+        const linking = rewriter.prepare(module, imports, options).link();
+        return adopt(linking, make(linking.module, linking.imports));
+      },
+      missed: (module) =>
+        rewriter.giveUp(
+          module,
+          options,
+          'new WebAssembly.Instance() came before wasmscope had loaded, and cannot wait',
+        ),
+    };
+  }
+}

@@ -1,0 +1,152 @@
+// Rewrites a module for the imports that it is given. Whatever goes wrong, the original module runs instead.
+import { type Bytes, type Core, unwrap } from '../core.js';
+import type { Profiler } from '../profiler.js';
+import { HOOKS_MODULE, type Settings } from './core.js';
+import { openImports } from './engine-stack.js';
+import { BUILTIN, type Callee, describeCallee, type ImportValues, readImports } from './imports.js';
+import type { InstantiateOptions } from './jit.js';
+import { type ImportObject, native } from './native.js';
+import { Notes } from './notes.js';
+import { type Source, sourceOf } from './sources.js';
+
+/** What to instantiate. */
+export interface Linking {
+  module: WebAssembly.Module;
+  imports: ImportObject;
+  adopt?(instance: WebAssembly.Instance): void;
+}
+
+/** Neither throws. */
+export interface Job {
+  /** Optional: it does off this thread what link() would otherwise do on it. */
+  compile(): Promise<void>;
+  link(): Linking;
+}
+
+interface Rewriting {
+  code: Bytes | WebAssembly.Module;
+  memories: WebAssembly.Module | undefined;
+}
+
+const unprofiled = (linking: Linking): Job => ({ compile: async () => {}, link: () => linking });
+
+export class Rewriter {
+  readonly notes: Notes;
+  readonly #core: Core;
+  readonly #profiler: Profiler;
+  readonly #rewritings = new WeakMap<Source, Map<string, Rewriting>>();
+  readonly #rewrittenFunctions = new WeakSet<object>();
+  readonly #numbersBySize = new Map<number | undefined, number>();
+  #hooks: WebAssembly.ModuleImports | undefined;
+
+  constructor(core: Core, profiler: Profiler) {
+    this.#core = core;
+    this.#profiler = profiler;
+    this.notes = new Notes(core, profiler);
+  }
+
+  /** Throws only what reading the imports throws. */
+  prepare(module: WebAssembly.Module, imports: ImportObject, options: InstantiateOptions): Job {
+    const source = sourceOf(module);
+    if (!source) {
+      this.giveUp(
+        module,
+        options,
+        'it was compiled before intercept(), or in another thread, so its bytes are unknown',
+      );
+      return unprofiled({ module, imports });
+    }
+    const values = readImports(module, imports);
+    if (!values) return unprofiled({ module, imports });
+    const original = { module, imports: values as WebAssembly.Imports };
+    const giveUp = (error: unknown) => {
+      this.giveUp(module, options, error instanceof Error ? error.message : String(error));
+      return original;
+    };
+
+    let rewriting: Rewriting;
+    try {
+      rewriting = this.#rewrite(module, source, values, options);
+    } catch (error) {
+      return unprofiled(giveUp(error));
+    }
+    return {
+      async compile() {
+        const { code } = rewriting;
+        // A failure shows again in link().
+        if (code instanceof Uint8Array)
+          rewriting.code = await native.compile(code, source.compileOptions).catch(() => code);
+      },
+      link: () => {
+        try {
+          return this.#link(rewriting, source, values);
+        } catch (error) {
+          return giveUp(error);
+        }
+      },
+    };
+  }
+
+  giveUp(module: WebAssembly.Module, options: InstantiateOptions, reason: string): void {
+    this.notes.unprofiled(this.#nameOf(module, options), reason);
+  }
+
+  #nameOf(module: WebAssembly.Module, { name }: InstantiateOptions): string {
+    const source = sourceOf(module);
+    const known = name ?? /^(?:https?|file):[^?#]*\/([^/?#]+)(?:[?#]|$)/.exec(source?.url ?? '')?.[1];
+    if (known !== undefined) return known;
+    const number = this.#numbersBySize.get(source?.bytes.length) ?? this.#numbersBySize.size + 1;
+    this.#numbersBySize.set(source?.bytes.length, number);
+    return number === 1 ? 'module.wasm' : `module-${number}.wasm`;
+  }
+
+  #settings(options: InstantiateOptions): Settings {
+    const running = this.#profiler.options;
+    const globs = (name: 'include' | 'exclude' | 'trace') => [options[name] ?? running?.[name] ?? []].flat();
+    const mode = options.mode ?? running?.mode ?? 'exact';
+    return { mode, include: globs('include'), exclude: globs('exclude'), trace: globs('trace') };
+  }
+
+  #rewrite(module: WebAssembly.Module, source: Source, values: ImportValues, options: InstantiateOptions): Rewriting {
+    const core = this.#core;
+    this.#hooks ??= core.startJit({ scheduleEndOfTask: () => Promise.resolve().then(core.endJitTask), openImports });
+    const settings = this.#settings(options);
+    const name = this.#nameOf(module, options);
+    const callees = new Map<string, Callee>();
+    for (const { module: from, name: field, kind } of native.Module.imports(module)) {
+      if (kind === 'function')
+        callees.set(`${from}\0${field}`, describeCallee(values[from]?.[field], this.#rewrittenFunctions));
+    }
+    const key = JSON.stringify([settings, name, [...callees.values()]]);
+    const known = this.#rewritings.get(source) ?? new Map<string, Rewriting>();
+    this.#rewritings.set(source, known);
+    let rewriting = known.get(key);
+    if (!rewriting) {
+      // The engine does not list the imports that it supplies itself.
+      const describeImport = (from: string, field: string) => callees.get(`${from}\0${field}`) ?? BUILTIN;
+      const result = unwrap(core.rewriteModule(source.bytes, { ...settings, name, describeImport }));
+      rewriting = { code: result.module, memories: result.memories && new native.Module(result.memories) };
+      known.set(key, rewriting);
+      this.notes.rewritten(name, settings, result.hasSharedMemory);
+    }
+    return rewriting;
+  }
+
+  #link(rewriting: Rewriting, source: Source, values: ImportValues): Linking {
+    if (rewriting.code instanceof Uint8Array) {
+      rewriting.code = new native.Module(rewriting.code as Bytes, source.compileOptions);
+    }
+    const memories = rewriting.memories && new native.Instance(rewriting.memories).exports;
+    return {
+      module: rewriting.code,
+      imports: { ...values, [HOOKS_MODULE]: { ...memories, ...this.#hooks } } as WebAssembly.Imports,
+      adopt: ({ exports }) => {
+        // A function that it only passes on may have no probes.
+        const imported = new Set(Object.values(values).flatMap(Object.values));
+        for (const value of Object.values(exports)) {
+          if (typeof value === 'function' && !imported.has(value)) this.#rewrittenFunctions.add(value);
+        }
+      },
+    };
+  }
+}

@@ -1,0 +1,95 @@
+#pragma once
+
+// What rewritten code and JitRuntime agree on. The code imports the memory that these structures are in.
+//
+// The tree of call paths is its own shadow stack: each live call keeps its Node in a local. A caller says who it is
+// only for the instant of a call, through Shared::handoff, so an exception, a longjmp or a stack switch leaves nothing
+// to repair, and a function that finds no handoff knows that the host called it.
+
+#include <cstddef>
+#include <cstdint>
+
+namespace wasmscope::rewrite {
+
+/// Names one function of one rewriting of a module.
+using Tag = std::uint32_t;
+
+struct Node;
+struct Crossing;
+
+/// A call site's memory of the path that it led to last time.
+struct Slot {
+  Node* callee = nullptr;
+  Node* caller = nullptr;
+};
+
+/// One call path. Its function's Slots follow it in memory.
+struct Node {
+  Tag tag = 0;
+  std::int32_t untimed_imports = 0;  // how many more import calls from here may go without a look at the clock
+  std::int64_t fuel = 0;             // instructions until the next poll
+  std::uint64_t calls = 0;
+
+  // Rewritten code touches none of these.
+  std::int64_t granted = 0;  // less `fuel`, these are the instructions not yet published
+  std::uint64_t published_calls = 0;
+  Node* parent = nullptr;
+  Node* next_in_bucket = nullptr;
+  Crossing* import_crossing = nullptr;  // of the calls to the host made here
+  Crossing* return_crossing = nullptr;  // of the returns to the host, once it has called back from here
+  Slot entry_slot;                      // what the host calls back through
+  Slot timed_slot;                      // what a timed function is called through, the second time
+  std::uint32_t index = 0;
+  std::uint32_t depth : 31 = 0;
+  std::uint32_t is_entered : 1 = false;  // a call through entry_slot is under way, or was ended by a trap
+};
+
+struct Shared {
+  Slot* handoff = nullptr;      // &no_caller, except between a call instruction and its callee's first
+  Node* outside = nullptr;      // the innermost open import, or the root
+  Node* latest_stay = nullptr;  // where the host last had control, if it has since the clock was read
+  std::uint32_t is_timing = 0;  // the host has control, and the runtime must hear when it gives it back
+  Slot* bracketed = nullptr;    // for Hook::finish, set when Hook::resolve returns null
+  Slot no_caller;
+};
+
+/// The functions that rewritten code calls, all off its fast path. It imports them as globals, in this order, since
+/// importing a function would renumber its own.
+enum class Hook : std::uint8_t {
+  resolve,       // (Slot*, Tag) -> Node*; null means "call yourself again, then call finish"
+  poll,          // (Node*, fuel) -> fuel
+  finish,        // (Slot*)
+  begin_import,  // (Node*)
+  end_import,    // (Node*)
+  suspend,       // (Node*), before an import that may switch stacks
+  resume,        // (Node*), after it
+};
+inline constexpr std::uint32_t hook_count = 7;
+
+/// The layout under wasm32, spelled out so that a native build writes the same code.
+namespace offset {
+inline constexpr std::uint32_t slot_callee = 0, slot_caller = 4, slot_size = 8;
+inline constexpr std::uint32_t tag = 0, untimed_imports = 4, fuel = 8, calls = 16, slots = 80;
+inline constexpr std::uint32_t handoff = 0, outside = 4, latest_stay = 8, is_timing = 12, bracketed = 16;
+inline constexpr std::uint32_t no_caller = 20;
+}  // namespace offset
+
+#ifdef __wasm32__
+static_assert(offsetof(Slot, caller) == offset::slot_caller && sizeof(Slot) == offset::slot_size);
+static_assert(offsetof(Node, untimed_imports) == offset::untimed_imports && offsetof(Node, fuel) == offset::fuel &&
+              offsetof(Node, calls) == offset::calls && sizeof(Node) == offset::slots);
+static_assert(offsetof(Shared, outside) == offset::outside && offsetof(Shared, latest_stay) == offset::latest_stay &&
+              offsetof(Shared, is_timing) == offset::is_timing && offsetof(Shared, bracketed) == offset::bracketed &&
+              offsetof(Shared, no_caller) == offset::no_caller);
+#endif
+
+/// What the runtime needs to know of a function as it was rewritten.
+struct Shape {
+  std::uint8_t slot_count = 0;
+  bool has_frame = false;
+  bool is_counted = false;  // its calls and instructions are
+  bool is_timed = false;
+  bool is_host_only = false;  // exported, and nothing in its module calls or refers to it
+};
+
+}  // namespace wasmscope::rewrite

@@ -1,0 +1,350 @@
+#include "runtime/rewrite/body_rewriter.hpp"
+
+#include "runtime/rewrite/syntax.hpp"
+#include "runtime/wasm/instruction.hpp"
+
+namespace wasmscope::rewrite {
+namespace {
+
+/// Past this, call sites share Slots, so that a path through a huge function stays small.
+constexpr std::uint32_t max_slots = 255;
+
+constexpr std::uint8_t code_of(wasm::Opcode opcode) { return static_cast<std::uint8_t>(opcode); }
+
+constexpr auto instruction_costs = [] {
+  std::array<std::uint8_t, 0x100> costs{};
+  for (std::size_t code = 0; code < costs.size(); ++code) {
+    const wasm::OpcodeInfo& entry = wasm::opcode_table::entries[code];
+    costs[code] = entry.immediate == wasm::Immediate::unassigned ? 1 : entry.cost;
+  }
+  return costs;
+}();
+
+}  // namespace
+
+using enum wasm::Opcode;
+
+BodyRewriter::BodyRewriter(Linkage& linkage, Probes& probes, Writer& out)
+    : linkage_(linkage),
+      probes_(probes),
+      out_(out),
+      outline_(linkage.outline()),
+      counts_(linkage.plan().mode == Mode::exact),
+      reader_(outline_.reader({})),
+      callee_slots_(outline_.module.functions.size()) {}
+
+std::uint8_t BodyRewriter::rewrite(std::uint32_t function) {
+  function_ = function;
+  demands_.clear();
+  pass();
+  if (needs_second_pass_) pass();
+  probes_.end_function();
+  return std::min(slot_count_, max_slots);
+}
+
+void BodyRewriter::pass() {
+  reader_ = outline_.reader(outline_.module.functions[function_].body);
+  ++passes_;
+  label_count_ = slot_count_ = 0;
+  needs_second_pass_ = false;
+  is_live_ = true;
+  probes_.begin_function(function_);
+  copy_locals();
+  probes_.enter(function_);
+  reload();
+
+  // This block takes the place of the function's own label, so that every way out passes the code after it.
+  out_.op(block);
+  linkage_.write_result_type(out_, function_);
+  open(block);
+  while (!labels_.empty()) {
+    start_ = reader_.offset();
+    const std::uint8_t code = reader_.u8();
+    owed_ += instruction_costs[code];
+    step(wasm::Opcode{code});
+  }
+  leave();
+  out_.op(end);
+}
+
+void BodyRewriter::copy_locals() {
+  const std::uint32_t groups = reader_.u32();
+  copied_ = reader_.offset();
+  std::uint32_t count = outline_.signature(function_).param_count;
+  for (std::uint32_t i = 0; i < groups; ++i) {
+    count += reader_.u32();
+    linkage_.note_exnref(skip_value_type(reader_));
+  }
+  out_.u32(groups + Probes::added_local_groups);
+  after();
+  probes_.declare_locals(count);
+}
+
+[[gnu::always_inline]] inline void BodyRewriter::step(wasm::Opcode opcode) {
+  switch (code_of(opcode)) {
+    case code_of(local_get):
+    case code_of(local_set):
+    case code_of(local_tee):
+    case code_of(i32_const): return skip_leb(reader_);
+    case code_of(block):
+    case code_of(if_):
+    case code_of(try_): linkage_.note_exnref(skip_value_type(reader_)); return open(opcode);
+    case code_of(loop): return begin_loop();
+    case code_of(try_table): read_catch_clauses(); return open(opcode);
+    case code_of(catch_): reader_.u32(); return begin_arm(opcode);
+    case code_of(catch_all):
+    case code_of(else_): return begin_arm(opcode);
+    case code_of(delegate): reader_.u32(); return close();
+    case code_of(end): return close();
+
+    case code_of(br_if):
+    case code_of(extra::br_on_null):
+    case code_of(extra::br_on_non_null): return branch(reader_.u32());
+    case code_of(br): branch(reader_.u32()); break;
+    case code_of(br_table): branch_table(); break;
+    case code_of(return_):
+      branch(labels_.size() - 1);
+      replace(br, labels_.size() - 1);
+      break;
+    case code_of(throw_ref): linkage_.note_exnref(true); [[fallthrough]];
+    case code_of(throw_):
+    case code_of(rethrow): skip_immediates(reader_, opcode); [[fallthrough]];
+    case code_of(unreachable): leave(); break;
+
+    case code_of(call):
+    case code_of(return_call): return direct_call(opcode);
+    case code_of(call_indirect): reader_.u32(); [[fallthrough]];
+    case code_of(extra::call_ref): reader_.u32(); return make_call(slot_count_++);
+    case code_of(return_call_indirect): reader_.u32(); [[fallthrough]];
+    case code_of(extra::return_call_ref): reader_.u32(); return tail_call();
+
+    case code_of(global_get):
+    case code_of(global_set): return replace(opcode, linkage_.global(reader_.u32()));
+    case code_of(ref_func): return replace(opcode, linkage_.reference(reader_.u32()));
+    case code_of(ref_null): return linkage_.note_exnref(skip_heap_type(reader_));
+    case code_of(extra::misc_prefix): return misc();
+    case code_of(extra::gc_prefix): return gc();
+    default:
+      if ((opcode >= i32_div_s && opcode <= i32_rem_u) || (opcode >= i64_div_s && opcode <= i64_rem_u) ||
+          (opcode >= i32_trunc_f32_s && opcode <= i32_trunc_f64_u) ||
+          (opcode >= i64_trunc_f32_s && opcode <= i64_trunc_f64_u)) {
+        is_stored_ = false;  // slow enough that an exact count costs nothing
+        return may_trap();
+      }
+      if (opcode >= i32_eqz && opcode <= i64_extend32_s) return;
+      if (skip_immediates(reader_, opcode)) may_trap();
+      return;
+  }
+  is_live_ = false;
+}
+
+void BodyRewriter::copy_until(std::uint32_t offset) {
+  if (offset <= copied_) return;
+  out_.bytes(outline_.module.view({copied_, offset - copied_}));
+  copied_ = offset;
+}
+
+void BodyRewriter::replace(wasm::Opcode opcode, std::uint32_t index) {
+  before();
+  out_.op(opcode, index);
+  copied_ = reader_.offset();
+}
+
+void BodyRewriter::open(wasm::Opcode opener) {
+  if (label_count_ == demands_.size()) demands_.emplace_back();
+  const Demand demand = demands_[label_count_];
+  Label& opened = labels_.emplace_back(Label{.opener = opener, .ordinal = label_count_++});
+  if (opener == loop || demand.owes_nothing || demand.catches) opened.owed = 0;
+  if (opener != if_) return;
+  opened.owed_at_if = owed_;
+  opened.is_live_at_if = is_live_;
+  is_stored_ = false;
+}
+
+void BodyRewriter::begin_loop() {
+  linkage_.note_exnref(skip_value_type(reader_));
+  open(loop);
+  arrive(labels_.back());
+  after();
+  if (demands_[labels_.back().ordinal].catches) reload();
+  if (is_live_) probes_.poll_if_spent();
+  is_stored_ = false;
+}
+
+void BodyRewriter::begin_arm(wasm::Opcode opcode) {
+  Label& current = labels_.back();
+  arrive(current);
+  current.opener = opcode;
+  if (opcode == else_) {
+    owed_ = current.owed_at_if;
+    is_live_ = current.is_live_at_if;
+    is_stored_ = false;
+  } else {
+    after();
+    is_live_ = true;
+    reload();
+  }
+}
+
+void BodyRewriter::close() {
+  Label& closed = labels_.back();
+  const bool catches = demands_[closed.ordinal].catches;
+  if (closed.opener == if_ && closed.is_live_at_if) {
+    if (!closed.owed) closed.owed = closed.owed_at_if;
+    closed.is_reached = true;
+    if (closed.owed != closed.owed_at_if || catches) {
+      begin_arm(else_);
+      before();
+      out_.op(else_);
+    }
+  }
+  if (closed.opener != loop && (closed.is_reached || catches)) {
+    arrive(closed);
+    owed_ = closed.owed.value_or(0);
+    is_live_ = true;
+    is_stored_ = false;
+    if (catches) {
+      after();
+      reload();
+    }
+  }
+  labels_.pop_back();
+  if (labels_.empty()) after();
+}
+
+BodyRewriter::Label& BodyRewriter::label(std::uint32_t depth) {
+  if (depth >= labels_.size()) wasm::throw_invalid(start_, "unknown label ", depth);
+  return labels_[labels_.size() - 1 - depth];
+}
+
+void BodyRewriter::arrive(Label& target) {
+  if (!is_live_) return;
+  if (!target.owed) target.owed = owed_;
+  target.is_reached = true;
+  owe(*target.owed);
+  if (demands_[target.ordinal].catches) store();
+}
+
+void BodyRewriter::branch(std::uint32_t depth) {
+  arrive(label(depth));
+  is_stored_ = false;
+}
+
+void BodyRewriter::branch_table() {
+  const std::uint32_t count = reader_.u32();
+  wasm::Reader depths = reader_;
+  std::optional<std::int64_t> agreed;
+  for (std::uint64_t i = 0; i <= count; ++i) {
+    const Label& target = label(reader_.u32());
+    demands_[target.ordinal].owes_nothing = true;
+    if (!target.owed) continue;
+    needs_second_pass_ |= agreed.has_value() && agreed != target.owed;
+    agreed = target.owed;
+  }
+  if (agreed && is_live_) owe(*agreed);
+  for (std::uint64_t i = 0; i <= count; ++i) arrive(label(depths.u32()));
+}
+
+void BodyRewriter::read_catch_clauses() {
+  linkage_.note_exnref(true);
+  skip_value_type(reader_);
+  for (std::uint32_t count = reader_.u32(); count > 0; --count) {
+    demands_[label(wasm::read_catch_clause(reader_).label).ordinal].catches = true;
+    needs_second_pass_ = true;
+  }
+}
+
+void BodyRewriter::owe(std::int64_t owed) {
+  if (owed == owed_) return;
+  before();
+  probes_.spend(owed_ - owed);
+  owed_ = owed;
+}
+
+void BodyRewriter::store() {
+  before();
+  probes_.store_fuel(owed_);
+  is_stored_ = true;
+}
+
+void BodyRewriter::reload() {
+  probes_.load_fuel();
+  owed_ = 0;
+  is_stored_ = true;
+}
+
+void BodyRewriter::may_trap() {
+  if (counts_ && is_live_ && !is_stored_) store();
+}
+
+void BodyRewriter::leave() {
+  if (!is_live_) return;
+  owe(0);
+  store();
+  probes_.poll_if_spent();
+}
+
+void BodyRewriter::direct_call(wasm::Opcode opcode) {
+  const std::uint32_t callee = reader_.u32();
+  const std::uint32_t target = linkage_.call(callee);
+  if (callee < outline_.imported_functions && linkage_.plan().callees[callee] == Callee::builtin) {
+    if (opcode == call) return may_trap();
+    leave();
+    is_live_ = false;
+  } else if (opcode == return_call) {
+    tail_call();
+    replace(opcode, target);
+  } else {
+    CalleeSlot& known = callee_slots_[callee];
+    if (known.pass != passes_) known = {passes_, slot_count_++};
+    make_call(known.slot, target);
+  }
+}
+
+void BodyRewriter::make_call(std::uint32_t slot, std::optional<std::uint32_t> target) {
+  store();
+  if (linkage_.has_frame(function_)) {
+    probes_.hand_off(slot % max_slots);
+  } else {
+    probes_.hand_on();
+  }
+  if (target) replace(call, *target);
+  after();
+  reload();
+}
+
+void BodyRewriter::tail_call() {
+  leave();
+  before();
+  probes_.hand_on();
+  is_live_ = false;
+}
+
+void BodyRewriter::misc() {
+  wasm::Reader ahead = reader_;
+  const auto opcode = static_cast<wasm::Opcode>(0x100 + std::min<std::uint32_t>(ahead.u32(), 0xff));
+  if (skip_immediates(reader_, extra::misc_prefix)) may_trap();
+  if (opcode != memory_copy && opcode != memory_fill && opcode != memory_init) return;
+
+  const auto next_is_64 = [&] {
+    const std::uint32_t memory = ahead.u32();
+    return memory < outline_.memory_is_64.size() && outline_.memory_is_64[memory];
+  };
+  const bool is_64 = opcode != memory_init && next_is_64() && (opcode == memory_fill || next_is_64());
+  before();
+  probes_.keep_length(is_64);
+  after();
+  probes_.spend_length(is_64);
+  is_stored_ = false;
+}
+
+void BodyRewriter::gc() {
+  wasm::Reader ahead = reader_;
+  skip_immediates(reader_, extra::gc_prefix);
+  const std::uint32_t code = ahead.u32();
+  if (code != extra::br_on_cast && code != extra::br_on_cast_fail) return may_trap();
+  ahead.u8();
+  branch(ahead.u32());
+}
+
+}  // namespace wasmscope::rewrite

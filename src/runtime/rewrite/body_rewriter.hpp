@@ -1,0 +1,93 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <vector>
+
+#include "runtime/rewrite/probes.hpp"
+
+namespace wasmscope::rewrite {
+
+/// Copies function bodies, and decides where the probes go.
+///
+/// Instructions are counted at rewriting time, in `owed_`. Each label takes on what is owed at the first branch to it,
+/// so code to update the count is needed only where a later branch owes something else.
+class BodyRewriter {
+ public:
+  BodyRewriter(Linkage& linkage, Probes& probes, Writer& out);
+
+  /// Writes the body with its size, and returns how many Slots its Nodes need.
+  std::uint8_t rewrite(std::uint32_t function);
+
+ private:
+  struct Label {
+    wasm::Opcode opener;
+    std::uint32_t ordinal = 0;
+    std::optional<std::int64_t> owed;  // by every edge that arrives
+    std::int64_t owed_at_if = 0;
+    bool is_reached = false;
+    bool is_live_at_if = false;
+  };
+  /// What a first pass over a body found out too late about a label.
+  struct Demand {
+    bool owes_nothing = false;  // it shares a br_table with other labels
+    bool catches = false;       // an exception may land on it, so the fuel comes through memory
+  };
+  struct CalleeSlot {
+    std::uint32_t pass = 0;
+    std::uint32_t slot = 0;
+  };
+
+  void pass();
+  void copy_locals();
+  void step(wasm::Opcode opcode);
+  void copy_until(std::uint32_t offset);
+  /// What is written after these goes before, or after, the instruction that is being read.
+  void before() { copy_until(start_); }
+  void after() { copy_until(reader_.offset()); }
+  void replace(wasm::Opcode opcode, std::uint32_t index);
+
+  void open(wasm::Opcode opener);
+  void begin_loop();
+  void begin_arm(wasm::Opcode opcode);
+  void close();
+  Label& label(std::uint32_t depth);
+  void arrive(Label& target);
+  void branch(std::uint32_t depth);
+  void branch_table();
+  void read_catch_clauses();
+
+  void owe(std::int64_t owed);
+  void store();
+  void reload();
+  void may_trap();
+  void leave();
+  void direct_call(wasm::Opcode opcode);
+  void make_call(std::uint32_t slot, std::optional<std::uint32_t> target = {});
+  void tail_call();
+  void misc();
+  void gc();
+
+  Linkage& linkage_;
+  Probes& probes_;
+  Writer& out_;
+  const Outline& outline_;
+  const bool counts_;
+
+  std::uint32_t function_ = 0;
+  wasm::Reader reader_;
+  std::uint32_t start_ = 0;   // of the instruction that is being read
+  std::uint32_t copied_ = 0;  // the input up to here has been dealt with
+  std::int64_t owed_ = 0;
+  bool is_live_ = true;    // control may get here
+  bool is_stored_ = true;  // the Node has all the count but this basic block's
+  bool needs_second_pass_ = false;
+  std::vector<Label> labels_;
+  std::vector<Demand> demands_;  // by ordinal
+  std::uint32_t label_count_ = 0;
+  std::vector<CalleeSlot> callee_slots_;
+  std::uint32_t passes_ = 0;
+  std::uint32_t slot_count_ = 0;
+};
+
+}  // namespace wasmscope::rewrite

@@ -1,0 +1,80 @@
+#include "runtime/rewrite/linkage.hpp"
+
+#include "runtime/rewrite/syntax.hpp"
+
+namespace wasmscope::rewrite {
+
+Linkage::Linkage(const Outline& outline, const Plan& plan)
+    : outline_(outline), plan_(plan), uses_(outline.module.functions.size()), uses_exnref_(outline.has_exnref_type) {
+  for (std::uint32_t function = 0; function < outline.imported_functions; ++function) {
+    if (plan.callees[function] == Callee::rewritten || plan.callees[function] == Callee::builtin) continue;
+    uses_[function].thunk = function_count() + hook_count + thunked_.size();
+    thunked_.push_back(function);
+  }
+  using type_code::function, type_code::i32, type_code::i64;
+  static constexpr std::uint8_t hook_types[] = {
+      function, 2, i32, i32, 1, i32,  // resolve
+      function, 2, i32, i64, 1, i64,  // poll
+      function, 1, i32, 0,            // the others
+  };
+  added_types_.bytes(hook_types);
+}
+
+std::uint32_t Linkage::hook_type(Hook hook) const {
+  return outline_.types.size() + std::min<std::uint32_t>(std::to_underlying(hook), hook_type_count - 1);
+}
+
+std::uint32_t Linkage::probed(std::uint32_t function) const {
+  return uses_[function].thunk == none ? function : uses_[function].thunk;
+}
+
+Linkage::Use& Linkage::use(std::uint32_t function) {
+  if (function >= uses_.size()) throw Error("invalid module: unknown function ", function);
+  return uses_[function];
+}
+
+std::uint32_t Linkage::call(std::uint32_t function) {
+  use(function).internal = true;
+  return probed(function);
+}
+
+std::uint32_t Linkage::reference(std::uint32_t function) {
+  use(function).internal = true;
+  return escape(function);
+}
+
+std::uint32_t Linkage::export_(std::uint32_t function) {
+  use(function).exported = true;
+  return escape(function);
+}
+
+std::uint32_t Linkage::escape(std::uint32_t function) {
+  if (function < outline_.imported_functions && plan_.callees[function] == Callee::foreign_wasm) return function;
+  uses_[function].escapes = true;
+  return probed(function);
+}
+
+void Linkage::assign_brackets() {
+  for (std::uint32_t function = 0; function < function_count(); ++function) {
+    if (!has_probes(function) || (!uses_[function].escapes && !is_timed(function))) continue;
+    uses_[function].bracket = function_count() + hook_count + thunked_.size() + bracketed_.size();
+    bracketed_.push_back(function);
+  }
+}
+
+void Linkage::write_result_type(Writer& out, std::uint32_t function) {
+  const Signature& signature = outline_.signature(function);
+  const Bytes results = outline_.module.view(signature.results);
+  if (signature.result_count == 0) {
+    out.u8(type_code::empty);
+  } else if (signature.result_count == 1) {
+    out.bytes(results);
+  } else {
+    const std::uint32_t next = outline_.types.size() + added_type_count();
+    const auto [known, is_new] = result_types_.try_emplace(outline_.module.functions[function].type, next);
+    if (is_new) added_types_.u8(type_code::function).u32(0).u32(signature.result_count).bytes(results);
+    out.s64(known->second);
+  }
+}
+
+}  // namespace wasmscope::rewrite

@@ -1,0 +1,82 @@
+#pragma once
+
+#include <cstdint>
+#include <map>
+#include <vector>
+
+#include "runtime/rewrite/rewrite.hpp"
+
+namespace wasmscope::rewrite {
+
+/// The indices of the rewritten module. After its own functions come one caller for each Hook, a thunk for each import
+/// that leaves rewritten code, and a bracket for each function that is timed or that the host may call.
+class Linkage {
+ public:
+  static constexpr std::uint32_t none = ~0U;
+
+  Linkage(const Outline& outline, const Plan& plan);
+
+  const Outline& outline() const { return outline_; }
+  const Plan& plan() const { return plan_; }
+  bool has_frame(std::uint32_t function) const { return (plan_.flags[function] & instrument::enter) != 0; }
+  bool is_timed(std::uint32_t function) const { return (plan_.flags[function] & instrument::timed) != 0; }
+
+  std::uint32_t global(std::uint32_t original) const {
+    return original < outline_.imported_globals ? original : original + hook_count;
+  }
+  std::uint32_t hook(Hook hook) const { return function_count() + std::to_underlying(hook); }
+  std::uint32_t hook_type(Hook hook) const;
+  /// The function that holds `function`'s probes: its thunk, or itself.
+  std::uint32_t probed(std::uint32_t function) const;
+  bool has_probes(std::uint32_t function) const {
+    return function >= outline_.imported_functions || probed(function) != function;
+  }
+
+  /// What to call, or refer to, in place of a function. They throw Error for an unknown one.
+  std::uint32_t call(std::uint32_t function);
+  std::uint32_t reference(std::uint32_t function);
+  std::uint32_t export_(std::uint32_t function);
+  bool is_host_only(std::uint32_t function) const { return uses_[function].exported && !uses_[function].internal; }
+
+  /// Once every reference outside the code section has been seen, which is all that a body may refer to.
+  void assign_brackets();
+  std::uint32_t bracket(std::uint32_t function) const { return uses_[function].bracket; }
+  /// The original functions, in the order of their additions.
+  const std::vector<std::uint32_t>& thunked() const { return thunked_; }
+  const std::vector<std::uint32_t>& bracketed() const { return bracketed_; }
+
+  /// Writes the type of a block that has `function`'s results and no parameters.
+  void write_result_type(Writer& out, std::uint32_t function);
+  const Writer& added_types() const { return added_types_; }
+  std::uint32_t added_type_count() const { return hook_type_count + result_types_.size(); }
+
+  /// Engines refuse a module that mixes the two forms of exception handling.
+  bool uses_exnref() const { return uses_exnref_; }
+  void note_exnref(bool used) { uses_exnref_ |= used; }
+
+ private:
+  static constexpr std::uint32_t hook_type_count = 3;
+
+  struct Use {
+    std::uint32_t thunk = none;
+    std::uint32_t bracket = none;
+    bool escapes = false;
+    bool exported = false;
+    bool internal = false;
+  };
+
+  std::uint32_t function_count() const { return uses_.size(); }
+  Use& use(std::uint32_t function);
+  std::uint32_t escape(std::uint32_t function);
+
+  const Outline& outline_;
+  const Plan& plan_;
+  std::vector<Use> uses_;
+  std::vector<std::uint32_t> thunked_;
+  std::vector<std::uint32_t> bracketed_;
+  std::map<std::uint32_t, std::uint32_t> result_types_;  // by the function type that they are made from
+  Writer added_types_;
+  bool uses_exnref_;
+};
+
+}  // namespace wasmscope::rewrite

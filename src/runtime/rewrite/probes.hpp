@@ -1,0 +1,78 @@
+#pragma once
+
+#include <cstdint>
+#include <vector>
+
+#include "runtime/rewrite/linkage.hpp"
+
+namespace wasmscope::rewrite {
+
+/// Writes the code that is added to functions, one function after another. abi.hpp explains what it works on.
+///
+/// A function keeps its Node's fuel in a local. `owed` is what has been executed but not yet taken from that local.
+class Probes {
+ public:
+  Probes(Linkage& linkage, Writer& out) : linkage_(linkage), out_(out) {}
+
+  /// A body, with its size, lies between these two. `index` is in the rewritten module. Beginning the same one again
+  /// discards what has been written of it.
+  void begin_function(std::uint32_t index);
+  void end_function();
+  /// Writes `added_local_groups` groups, to follow `own_count` parameters and locals.
+  void declare_locals(std::uint32_t own_count);
+  static constexpr std::uint32_t added_local_groups = 4;
+
+  /// Finds the call's Node, and counts the call.
+  void enter(std::uint32_t function);
+  void load_fuel();
+  void spend(std::int64_t instructions);
+  void store_fuel(std::int64_t owed);
+  /// Nothing may be owed.
+  void poll_if_spent();
+  /// Before a call: through one of the function's own Slots, or through the one that it was called through.
+  void hand_off(std::uint32_t slot);
+  void hand_on();
+  /// Around a bulk memory instruction.
+  void keep_length(bool is_64);
+  void spend_length(bool is_64);
+
+  /// Whole bodies of the functions that Linkage adds.
+  void write_hook_caller(Hook hook);
+  void write_thunk(std::uint32_t function);
+  void write_bracket(std::uint32_t function);
+
+  /// The content of a branch hint section that marks every slow path as unlikely, so that the engine keeps its register
+  /// spills out of the fast one.
+  void write_hints(Writer& section) const;
+
+ private:
+  Writer& shared_base() { return out_.op(wasm::Opcode::i32_const, 0); }
+  Writer& node() { return out_.op(wasm::Opcode::local_get, node_); }
+  std::uint32_t shared(std::uint32_t field) const { return linkage_.plan().shared_address + field; }
+  void constant(std::uint32_t value) { out_.op(wasm::Opcode::i32_const).s64(static_cast<std::int32_t>(value)); }
+  void access(wasm::Opcode opcode, std::uint32_t offset);
+  void load_shared(std::uint32_t field);
+  void copy_to_shared(std::uint32_t field, std::uint32_t local);
+  void call_hook(Hook hook) { out_.op(wasm::Opcode::call, linkage_.hook(hook)); }
+  void if_unlikely();
+  void push_arguments(std::uint32_t function);
+  void resolve(std::uint32_t function);
+  void go_to_bracket(std::uint32_t function);
+  std::uint32_t scratch(bool is_64);
+  template <typename Cleanup>
+  void call_then(std::uint32_t function, std::uint32_t callee, Cleanup cleanup);
+
+  Linkage& linkage_;
+  Writer& out_;
+  std::uint32_t index_ = Linkage::none;
+  std::size_t body_start_ = 0;
+  std::size_t scratch_groups_ = 0;
+  std::uint32_t slot_ = 0;  // these three are locals
+  std::uint32_t node_ = 0;
+  std::uint32_t fuel_ = 0;
+  std::vector<std::uint32_t> unlikely_;
+  Writer hints_;
+  std::uint32_t hinted_functions_ = 0;
+};
+
+}  // namespace wasmscope::rewrite

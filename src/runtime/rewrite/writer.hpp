@@ -1,0 +1,55 @@
+#pragma once
+
+#include <algorithm>
+#include <cstdint>
+#include <cstring>
+#include <memory>
+#include <span>
+#include <string_view>
+#include <utility>
+
+#include "runtime/wasm/opcode.hpp"
+
+namespace wasmscope::rewrite {
+
+using Bytes = std::span<const std::uint8_t>;
+
+/// Writes the binary format's primitives into a buffer that grows.
+class Writer {
+ public:
+  std::size_t size() const { return size_; }
+  Bytes view() const { return {data_.get(), size_}; }
+  std::uint8_t& operator[](std::size_t position) { return data_[position]; }
+  void truncate(std::size_t size) { size_ = size; }
+  void reserve(std::size_t more) {
+    if (more > capacity_ - size_) [[unlikely]] {
+      grow(more);
+    }
+  }
+
+  Writer& u8(std::uint8_t byte) {
+    reserve(1);
+    data_[size_++] = byte;
+    return *this;
+  }
+  /// A single-byte one.
+  Writer& op(wasm::Opcode opcode) { return u8(static_cast<std::uint8_t>(opcode)); }
+  Writer& op(wasm::Opcode opcode, std::uint32_t index) { return op(opcode).u32(index); }
+  Writer& u32(std::uint32_t value);
+  Writer& s64(std::int64_t value);
+  Writer& bytes(Bytes bytes);
+  Writer& name(std::string_view text);
+
+  /// What is written between these two is preceded by its size.
+  std::size_t begin_sized();
+  void end_sized(std::size_t start);
+
+ private:
+  void grow(std::size_t more);
+
+  std::unique_ptr<std::uint8_t[]> data_;
+  std::size_t size_ = 0;
+  std::size_t capacity_ = 0;
+};
+
+}  // namespace wasmscope::rewrite
