@@ -2,10 +2,19 @@
 import { cpus } from 'node:os';
 import { parseArgs } from 'node:util';
 import { browserSuite, overheadSuite } from './browser.js';
+import { boundariesSuite, jitSuite, rewritingSuite } from './jit.js';
 import { nativeSuite } from './native.js';
 import { startupSuite } from './startup.js';
 
-const SUITES = { native: nativeSuite, browser: browserSuite, overhead: overheadSuite, startup: startupSuite };
+const SUITES = {
+  native: nativeSuite,
+  browser: browserSuite,
+  overhead: overheadSuite,
+  startup: startupSuite,
+  jit: jitSuite,
+  boundaries: boundariesSuite,
+  rewriting: rewritingSuite,
+};
 const PROGRAMS = ['sqlite', 'lua', 'float', 'simd', 'fib'];
 const USAGE = `Usage: scripts/bench [options]
   --suite NAME                ${Object.keys(SUITES).join(', ')}; repeatable (default: all)

@@ -6,20 +6,18 @@ import { assemble, scratch } from './cli.js';
 
 export const wat = (text) => readFileSync(assemble(text));
 
-const binaryen = (tool) => join(process.env.EM_BINARYEN_ROOT, 'bin', tool);
-
 /** Assembles with Binaryen, which knows the proposals that wabt does not. */
 export function modernWat(text) {
   const path = join(scratch(), 'module.wat');
   writeFileSync(path, text);
-  return execFileSync(binaryen('wasm-as'), [path, '--all-features', '-g', '-o', '-']);
+  return execFileSync('wasm-as', [path, '--all-features', '-g', '-o', '-']);
 }
 
 /** Throws with Binaryen's complaint. */
 export function validateWithBinaryen(bytes) {
   const path = join(scratch(), 'module.wasm');
   writeFileSync(path, bytes);
-  execFileSync(binaryen('wasm-opt'), [path, '--all-features', '--quiet'], { stdio: 'pipe' });
+  execFileSync('wasm-opt', [path, '--all-features', '--quiet'], { stdio: 'pipe' });
 }
 
 /** The nodes of a profile's tree by path, as in `main>parse`. */

@@ -1,0 +1,151 @@
+// What rewriting costs in Chromium, against the untouched module, and how long the rewriting itself takes.
+import { readFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { launchBrowser, serveCheckout } from '../tests/support/browser.js';
+import { root } from '../tests/support/cli.js';
+import { wat } from '../tests/support/jit.js';
+import { compare } from './compare.js';
+
+const MODES = {
+  untouched: {},
+  exact: { mode: 'exact', profiled: true },
+  sample: { mode: 'sample', profiled: true },
+  'exact, no profile running': { mode: 'exact' },
+};
+const RATIOS = Object.keys(MODES)
+  .slice(1)
+  .map((name) => [name, 'untouched']);
+
+const IMPORTS = `(module
+  (import "env" "next" (func $next (param i32) (result i32)))
+  (func (export "run") (result i32) (local $i i32)
+    (loop $again (br_if $again (i32.lt_u (local.tee $i (call $next (local.get $i))) (i32.const 1000000))))
+    (local.get $i)))`;
+
+// These run in the page. Each loads an application, and resolves to the work to be timed.
+async function loadProgram(source) {
+  const bytes = Array.isArray(source) ? Uint8Array.from(source) : await (await fetch(source)).bytes();
+  return (await WebAssembly.instantiate(bytes, { env: { next: (i) => i + 1 } })).instance.exports.run;
+}
+
+async function loadSqlJs(folder) {
+  await new Promise((onload) => {
+    document.head.append(Object.assign(document.createElement('script'), { src: `${folder}sql-wasm.js`, onload }));
+  });
+  const db = new (await initSqlJs({ wasmBinary: await (await fetch(`${folder}sql-wasm.wasm`)).bytes() })).Database();
+  db.run(`create table t(a, b, c, d); with recursive n(i) as (select 1 union all select i + 1 from n where i < 50000)
+    insert into t select i, i * 7919 % 10007, 'row ' || i, i / 3.0 from n`);
+  return () => db.exec('select * from t')[0].values.length;
+}
+
+/** A tab of its own process that holds the application. `run(times)` resolves to {ms, result}. */
+async function openApplication({ browser, host }, { mode, profiled }, load, argument) {
+  const context = await browser.createBrowserContext();
+  const page = await context.newPage();
+  await page.goto(host.url);
+  await page.evaluate(async (mode) => {
+    if (!mode) return;
+    window.profiler = await (await import('/dist/index.js')).default();
+    profiler.intercept({ mode });
+  }, mode);
+  const work = await page.evaluateHandle(load, argument);
+  const timeWork = async (work, options, times) => {
+    // Lets background compilation, and the start of the process, die down.
+    await new Promise((resolve) => setTimeout(resolve, 100));
+    if (options) profiler.startProfile(options);
+    const start = performance.now();
+    let result;
+    for (let i = 0; i < times; i++) result = work();
+    const ms = performance.now() - start;
+    if (options) await profiler.stopProfile();
+    return { ms, result };
+  };
+  return { run: (times = 1) => work.evaluate(timeWork, profiled && { mode }, times), close: () => context.close() };
+}
+
+async function compareWarm(title, session, rounds, load, argument, times) {
+  const applications = {};
+  for (const [name, mode] of Object.entries(MODES)) {
+    applications[name] = await openApplication(session, mode, load, argument);
+    for (let i = 0; i < 3; i++) await applications[name].run();
+  }
+  const contenders = Object.entries(applications).map(([name, { run }]) => [name, () => run(times)]);
+  await compare(title, Object.fromEntries(contenders), { rounds, ratios: RATIOS });
+  for (const { close } of Object.values(applications)) await close();
+}
+
+function compareCold(title, session, rounds, load, argument) {
+  const once = (mode) => async () => {
+    const { run, close } = await openApplication(session, mode, load, argument);
+    return run().finally(close);
+  };
+  const contenders = Object.entries(MODES).map(([name, mode]) => [name, once(mode)]);
+  return compare(title, Object.fromEntries(contenders), { rounds, ratios: RATIOS });
+}
+
+/** Each round makes a new Module, so wasmscope's own code starts cold. */
+async function compareRewriting(rounds) {
+  const bytes = readFileSync(join(root, 'node_modules/pyodide/pyodide.asm.wasm'));
+  const [{ default: binaryen }, { default: createModule }] = await Promise.all([
+    import('binaryen'),
+    import('wasmscope'),
+  ]);
+  const timed = (action) => {
+    const start = performance.now();
+    action();
+    return { ms: performance.now() - start, result: 'done' };
+  };
+  const contenders = {
+    'binaryen.js': () =>
+      timed(() => {
+        const module = binaryen.readBinaryWithFeatures(bytes, binaryen.Features.All);
+        module.emitBinary();
+        module.dispose();
+      }),
+    async wasmscope() {
+      const undo = (await createModule()).intercept();
+      const module = new WebAssembly.Module(bytes);
+      // It rewrites before it returns, and compiles afterwards. With nothing to import, linking then fails.
+      let linked;
+      const result = timed(() => {
+        linked = WebAssembly.instantiate(module, new Proxy({}, { get: () => ({}) }));
+      });
+      undo();
+      await linked.catch(() => {});
+      return result;
+    },
+  };
+  await compare("Rewriting Pyodide's module, in Node", contenders, { rounds, ratios: [['binaryen.js', 'wasmscope']] });
+}
+
+export async function jitSuite({ programs, rounds }) {
+  const [browser, host] = await Promise.all([launchBrowser(), serveCheckout()]);
+  try {
+    const session = { browser, host };
+    const version = await browser.version();
+    for (const program of programs) {
+      const url = `/build/guests/${program}-bench.wasm`;
+      await compareWarm(`${program} rewritten, ${version}`, session, rounds, loadProgram, url);
+    }
+    const sqlite = '/build/guests/sqlite-bench.wasm';
+    if (programs.includes('sqlite'))
+      await compareCold('sqlite rewritten, first run', session, rounds, loadProgram, sqlite);
+  } finally {
+    await browser.close();
+    host.close();
+  }
+}
+
+export async function boundariesSuite({ rounds }) {
+  const [browser, host] = await Promise.all([launchBrowser(), serveCheckout()]);
+  try {
+    const session = { browser, host };
+    await compareWarm('A million cheap imports, ten times', session, rounds, loadProgram, [...wat(IMPORTS)], 10);
+    await compareWarm('sql.js fetching 50,000 rows', session, rounds, loadSqlJs, '/node_modules/sql.js/dist/');
+  } finally {
+    await browser.close();
+    host.close();
+  }
+}
+
+export const rewritingSuite = ({ rounds }) => compareRewriting(rounds);
