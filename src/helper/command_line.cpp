@@ -68,7 +68,9 @@ CLI::App* add_run(CLI::App& app, RunCommand& command) {
       add_outputs(run, command.outputs),
       run.add_option_function<std::string>("--mode", set_mode, "Count calls and instructions (default), or only time")
           ->option_text("exact|sample"),
-      run.add_option("--interval", command.interval_ms, "Time between samples (default 1)")->option_text("MS"),
+      run.add_option("--interval", command.interval_ms, "Time between samples (default 1)")
+          ->check(CLI::Range(0.01, 1000.0))
+          ->option_text("MS"),
       add_list(run, "--include", "GLOB", command.include, "Show only these functions (repeatable)"),
       add_list(run, "--exclude", "GLOB", command.exclude, "Charge these functions to their callers (repeatable)"),
       add_list(run, "--trace", "GLOB", command.trace, "Time every call of these functions (repeatable)"),

@@ -67,7 +67,7 @@ std::string hottest_table(const Profile& profile) {
   const bool shows_instructions = is_exact && std::ranges::none_of(profile.capabilities, [](const Capability& one) {
                                     return one.name == "instructions" && one.state == CapabilityState::unavailable;
                                   });
-  if (is_exact) text += concat(", ", with_commas(sum.calls), " calls");
+  if (is_exact) text += concat(", ", with_commas(sum.calls), sum.calls == 1 ? " call" : " calls");
   if (shows_instructions) text += concat(", ", with_commas(sum.self_instructions), " instructions");
   text += '\n';
   if (figures.empty()) return text + "No function was recorded.\n";

@@ -144,7 +144,8 @@ class HttpServer::Engine : public httplib::Server {
                                   [body = answer.body](std::size_t offset, std::size_t size, httplib::DataSink& sink) {
                                     return sink.write(body->data() + offset, size);
                                   });
-    if (request.method == "GET" && request.ranges.empty()) on_delivered = answer.on_delivered;
+    const bool is_whole = request.ranges.empty() || request.ranges == httplib::Ranges{{0, -1}};
+    if (request.method == "GET" && is_whole) on_delivered = answer.on_delivered;
   }
 
   std::size_t body_limit_;

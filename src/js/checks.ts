@@ -57,9 +57,10 @@ export type Rules<Options> = Record<keyof Options, Rule>;
 export function checkOptions<Options>(caller: string, options: Options, rules: Rules<Options>): void {
   if (!isPlainObject(options)) throw new TypeError(`${caller}: the options must be an object, not ${show(options)}`);
   for (const [name, value] of Object.entries(options)) {
+    if (value === undefined) continue;
     if (!Object.hasOwn(rules, name)) {
       throw new TypeError(`${caller}: unknown option ${show(name)}; the options are ${Object.keys(rules).join(', ')}`);
     }
-    if (value !== undefined) check(`${caller}: option ${show(name)}`, value, rules[name as keyof Options]);
+    check(`${caller}: option ${show(name)}`, value, rules[name as keyof Options]);
   }
 }

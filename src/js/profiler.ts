@@ -98,7 +98,7 @@ export class Profiler {
 
   mark(name: string): void {
     check('mark: the name', name, text);
-    unwrap(this.#core.mark(name));
+    unwrap(this.#core.mark(name.toWellFormed()));
     this.#track?.mark(name);
   }
 }

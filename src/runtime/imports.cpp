@@ -1,7 +1,5 @@
 #include "runtime/imports.hpp"
 
-#include <array>
-
 namespace wasmscope {
 namespace {
 
@@ -11,6 +9,10 @@ std::optional<interp::Extern> resolve(interp::Store& store, const wasm::Module& 
   if (auto* function = std::get_if<wasm::HostFunction>(&provided)) return &store.add_function(std::move(*function));
   if (const auto* bits = std::get_if<wasm::Slot>(&provided);
       bits != nullptr && import.kind == wasm::ExternKind::global) {
+    if (module.globals[import.index].type.is_mutable) {
+      throw Error("cannot link import ", import.module, ".", import.name,
+                  ": the interpreter cannot share a mutable global");
+    }
     return &store.add_global({module.globals[import.index].type, {*bits}});
   }
   if (import.module == wasi::module_name) {
@@ -24,8 +26,7 @@ std::optional<interp::Extern> resolve(interp::Store& store, const wasm::Module& 
 }
 
 std::string describe_import(const wasm::Module& module, const wasm::Import& import) {
-  constexpr std::array kinds{"function", "table", "memory", "global", "tag"};
-  std::string text = concat(kinds[static_cast<std::size_t>(import.kind)], " ", import.module, ".", import.name);
+  std::string text = concat(to_string(import.kind), " ", import.module, ".", import.name);
   if (import.kind == wasm::ExternKind::function) text += concat(" ", to_string(module.function_type(import.index)));
   return text;
 }
@@ -45,8 +46,10 @@ std::vector<interp::Extern> resolve_imports(interp::Store& store, const wasm::Mo
   }
   if (missing.empty()) return resolved;
   const std::string others = missing.size() > 1 ? concat(", and ", missing.size() - 1, " more") : "";
-  throw Error("missing import: ", describe_import(module, *missing.front()), others, ". Only ", wasi::module_name,
-              " is built in; a module that comes with JavaScript glue needs that glue");
+  const bool is_wasi = missing.front()->module == wasi::module_name;
+  throw Error("missing import: ", describe_import(module, *missing.front()), others,
+              is_wasi ? ". WASI preview 1 has nothing of that name"
+                      : ". Only WASI preview 1 is built in; a module that comes with JavaScript glue needs that glue");
 }
 
 }  // namespace wasmscope

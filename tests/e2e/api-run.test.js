@@ -357,3 +357,33 @@ test("a guest's memory starts and grows as zeros, whatever ran before it", async
   });
   assert.deepEqual(dirtyBytes, [0, 0, 0, 0]);
 });
+
+test('a run reads as callers would expect at its edges', async (t) => {
+  const seen = await inTab(t, async () => {
+    const exitWithMinusArgc = await wat(`(module
+      (import "wasi_snapshot_preview1" "proc_exit" (func $exit (param i32)))
+      (import "wasi_snapshot_preview1" "args_sizes_get" (func $sizes (param i32 i32) (result i32)))
+      (memory 1)
+      (func (export "_start")
+        (drop (call $sizes (i32.const 0) (i32.const 4)))
+        (call $exit (i32.sub (i32.const 0) (i32.load (i32.const 0))))))`);
+    const refusal = async (text, imports) => failure(async () => Module.run(await wat(text), { imports }));
+    Module.startProfile({ notAnOption: undefined });
+    Module.mark('a\ud800b');
+    const { exitCode } = await Module.run(exitWithMinusArgc, { invoke: '_start', args: ['x'] });
+    const stored = new TextDecoder().decode(await (await Module.stopProfile()).export('firefox'));
+    return {
+      exitCode,
+      markIsWhole: stored.includes('a\ufffdb'),
+      refusals: [
+        await refusal('(module (import "env" "g" (global (mut i32))))', { env: { g: 1 } }),
+        await refusal('(module (import "wasi_snapshot_preview1" "nope" (func)))'),
+        await refusal('(module (memory 65536))'),
+        await refusal('(module (memory 0) (data (i32.const 0) "abc"))'),
+      ],
+    };
+  });
+  assert.deepEqual([seen.exitCode, seen.markIsWhole], [-2, true]);
+  const causes = [/env\.g.*mutable global/, /nothing of that name/, /limit of 65535/, /data segment 0 puts 3 bytes/];
+  for (const [i, cause] of causes.entries()) assert.match(seen.refusals[i], cause);
+});

@@ -35,3 +35,16 @@ test('cache misses against arithmetic, at equal instruction counts and 20 µs ap
   assert.ok(truth[0] > 2 * truth[1], 'the misses cost enough for instruction counts to be the wrong answer');
   assertShares([byName.misses.selfMs, byName.arithmetic.selfMs], truth, 10);
 });
+
+test("translating a function is nobody's time", async () => {
+  const { byName } = await profileRun(
+    assembleWasi(
+      '(call $huge) (call $work)',
+      `
+    (func $huge (if (i32.const 0) (then ${'(drop (i32.load (i32.const 0)))'.repeat(500_000)})))
+    (func $work (local $i i32) ${repeat('$i', 10_000_000, '')})`,
+    ),
+  );
+  assert.equal(byName.huge.selfInstructions, 2);
+  assert.ok(byName.huge.selfMs < byName.work.selfMs / 2, `${byName.huge.selfMs} against ${byName.work.selfMs} ms`);
+});

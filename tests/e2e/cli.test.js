@@ -191,3 +191,10 @@ test("the command needs only the system's C library", { skip: process.platform !
     assert.match(library, /^(lib(c|m|dl|rt|pthread|resolv)\.so|ld-linux)/);
   }
 });
+
+test("Emscripten's notice of memory growth needs no glue", async () => {
+  const notifies = assemble(`(module (import "env" "emscripten_notify_memory_growth" (func $notify (param i32)))
+    (func (export "run") (result i32) (call $notify (i32.const 0)) (i32.const 7)))`);
+  const { status, stdout } = await wasmscope(['run', notifies, ...invokeRun]);
+  assert.deepEqual([status, stdout], [0, '7\n']);
+});

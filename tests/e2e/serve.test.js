@@ -146,3 +146,9 @@ test('Ctrl-C ends the program and serves its profile; a second one saves what no
   assert.equal(status, 130);
   assert.equal((await report(stderr.match(/Saved the profile to (.*)/)[1])).byName.print.calls, 1);
 });
+
+test('a range that covers the whole profile is a download', async () => {
+  const helper = await serve(['serve', stored, '--no-open']);
+  assert.equal((await request(helper.url, { headers: { range: 'bytes=0-' } })).status, 206);
+  assert.equal((await helper.finished).status, 0);
+});

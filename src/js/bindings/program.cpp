@@ -23,11 +23,10 @@ val type_names(const std::vector<wasm::ValType>& types) {
 }
 
 val describe_import(const wasm::Module& module, const wasm::Import& import) {
-  static constexpr std::array kinds{"function", "table", "memory", "global", "tag"};
   val description = val::object();
   description.set("module", import.module);
   description.set("name", import.name);
-  description.set("kind", kinds.at(std::to_underlying(import.kind)));
+  description.set("kind", std::string(to_string(import.kind)));
   if (import.kind == wasm::ExternKind::function) {
     description.set("params", type_names(module.function_type(import.index).params));
     description.set("results", type_names(module.function_type(import.index).results));

@@ -28,7 +28,9 @@ async function drive(program: CoreProgram, signal: AbortSignal): Promise<void> {
 }
 
 export async function interpret(core: Core, bytes: Binary, options: RunOptions): Promise<RunResult> {
-  const { name = DEFAULT_NAME, invoke, symbols, env = {}, files, stdin = '' } = options;
+  // A command takes its arguments as a command line, also when it is asked for by name.
+  const invoke = options.invoke === '_start' ? undefined : options.invoke;
+  const { name = DEFAULT_NAME, symbols, env = {}, files, stdin = '' } = options;
   const args = options.args?.map(argumentText) ?? [];
   const values = new Values();
   const linker = new Linker(core, values, options.imports);
@@ -74,7 +76,7 @@ export async function interpret(core: Core, bytes: Binary, options: RunOptions):
 
     const { exitCode, results, trap } = program.outcome();
     return {
-      exitCode: trap ? TRAP_EXIT_CODE : exitCode,
+      exitCode: trap ? TRAP_EXIT_CODE : exitCode | 0,
       results: results.map((result) => values.result(result.type, new DataView(result.bytes.buffer))),
       files: folder?.read() ?? {},
       trap: trap && { ...trap, ...linker.thrown },

@@ -14,8 +14,10 @@ void write_segment(std::span<const Item> content, std::span<Item> to, Slot offse
                    std::size_t index) {
   const auto start = static_cast<std::uint32_t>(offset);
   if (std::uint64_t{start} + content.size() > to.size()) {
-    throw SegmentError(describe(failure), ": segment ", index, " needs room for ", content.size(), " at offset ", start,
-                       ", but the size is ", to.size());
+    const bool is_data = failure == TrapCode::memory_out_of_bounds;
+    throw SegmentError(describe(failure), is_data ? ": data" : ": element", " segment ", index, " puts ",
+                       content.size(), is_data ? " bytes" : " elements", " at offset ", start, ", but there are only ",
+                       to.size());
   }
   std::ranges::copy(content, to.begin() + start);
 }

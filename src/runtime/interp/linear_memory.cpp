@@ -15,6 +15,9 @@
 namespace wasmscope::interp {
 
 LinearMemory::LinearMemory(wasm::Limits limits) : declared_max_(limits.max) {
+  if (limits.min > max_pages) {
+    throw Error("the module's memory starts at ", limits.min, " pages, past the limit of ", max_pages);
+  }
   if (!grow(limits.min)) {
     throw Error("cannot allocate the module's initial memory of ", limits.min * page_size >> 20, " MiB");
   }

@@ -18,17 +18,20 @@ std::span<Slot> slots_at(std::byte* start, std::uint32_t bytes) {
   return {reinterpret_cast<Slot*>(start), bytes / sizeof(Slot)};
 }
 
-/// Translates the function on its first call, and returns the room that it needs.
-std::uint32_t prepare(Function& function) {
-  if (function.host) return std::max(slot_bytes(function.type->params), slot_bytes(function.type->results));
-  if (function.code) return function.frame_bytes;
+std::uint32_t frame_bytes_of(const Function& function) {
+  if (!function.host) return function.frame_bytes;
+  return std::max(slot_bytes(function.type->params), slot_bytes(function.type->results));
+}
+
+void compile(Function& function) {
   ir::Body body = translate(function);
-  function.frame_bytes = body.frame_bytes;
+  const std::uint32_t frame_bytes = body.frame_bytes;
   function.locals_begin = body.locals_begin;
   function.locals_end = body.locals_end;
   function.code = std::make_unique<Code>(encode(std::move(body)));
+  // Last, since it is what lets the handlers make the call.
   function.entry = function.code->words.data();
-  return function.frame_bytes;
+  function.frame_bytes = frame_bytes;
 }
 
 }  // namespace
@@ -168,10 +171,11 @@ Machine::Stop Machine::enter_frame(std::byte* fp) {
   Frame& frame = *context_.frame;
   Function& function = *frame.function;
   try {
-    if (!frame_fits(context_, fp, prepare(function))) return trap(describe(TrapCode::stack_exhausted));
+    if (!function.host && !function.code) context_.hooks.off_the_clock([&function] { compile(function); });
   } catch (const std::bad_alloc&) {
     return trap("out of memory while translating a function");
   }
+  if (!frame_fits(context_, fp, frame_bytes_of(function))) return trap(describe(TrapCode::stack_exhausted));
   function.flags = eager_flags(function);
   frame.flags |= store_.recorder().flags(function.id);
   if ((frame.flags & instrument::enter) != 0) frame.token = context_.hooks.enter(function.id, now_);
@@ -187,7 +191,7 @@ Machine::Stop Machine::enter_frame(std::byte* fp) {
 Machine::Stop Machine::call_host(Function& function) {
   const std::span<std::uint8_t> memory(registers_.memory, context_.memory_size);
   context_.hooks.begin_import(now_);
-  const wasm::HostOutcome outcome = function.host->call({slots_at(registers_.fp, prepare(function)), memory});
+  const wasm::HostOutcome outcome = function.host->call({slots_at(registers_.fp, frame_bytes_of(function)), memory});
   if (const auto* sleep = std::get_if<wasm::Sleep>(&outcome)) {
     wake_time_ms_ = store_.recorder().clock().now_ms() + sleep->duration_ms;
     return Status::sleeping;

@@ -1,5 +1,6 @@
 // What the Machine tells the profiler.
 #include <catch2/catch_test_macros.hpp>
+#include <cmath>
 #include <set>
 
 #include "unit/interp/harness.hpp"
@@ -86,6 +87,27 @@ TEST_CASE("sample mode sees true stacks, though it enters a frame only when a po
   std::set<std::string> seen(names.begin(), names.end());
   seen.erase("run;right");  // alive for a single instruction
   CHECK(seen == std::set<std::string>{"run", "run;left", "run;left;spin", "run;spin"});
+}
+
+TEST_CASE("time off the clock is charged to no path, and the time around it is kept") {
+  struct Idle final : Runtime {
+    Work work() const override { return 0; }
+    void flags_changed() override {}
+  } runtime;
+  Harness harness(nested_calls);
+  Hooks hooks(harness.recorder, runtime);
+  harness.recorder.start({});
+  hooks.begin_slice(0);
+  const Hooks::Token token = hooks.enter(harness.function("run").id, 0);
+  harness.clock.reading_ms += 10;
+  hooks.off_the_clock([&] { harness.clock.reading_ms += 1000; });
+  harness.clock.reading_ms += 10;
+  hooks.leave(token, 1);
+  hooks.end_slice(1);
+  const Profile profile = harness.recorder.stop();
+  double charged_ms = 0;
+  for (const Sample& sample : profile.threads.at(0).samples) charged_ms += sample.duration_ms;
+  CHECK(std::round(charged_ms / 2) == 10);
 }
 
 TEST_CASE("a tail call is a leave and an enter, also through a table or to an import") {
