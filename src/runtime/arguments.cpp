@@ -3,6 +3,7 @@
 #include <bit>
 #include <charconv>
 #include <cstdlib>
+#include <memory>
 #include <optional>
 
 #include "profiler/error.hpp"
@@ -16,8 +17,8 @@ std::optional<wasm::Slot> parse_integer(std::string_view text, int bits) {
   const bool hexadecimal = text.starts_with("0x") || text.starts_with("0X");
   if (hexadecimal) text.remove_prefix(2);
   wasm::Slot magnitude = 0;
-  const char* const last = text.data() + text.size();
-  const auto [end, error] = std::from_chars(text.data(), last, magnitude, hexadecimal ? 16 : 10);
+  const char* const last = std::to_address(text.end());
+  const auto [end, error] = std::from_chars(std::to_address(text.begin()), last, magnitude, hexadecimal ? 16 : 10);
   const wasm::Slot limit = negative ? wasm::Slot{1} << (bits - 1) : ~wasm::Slot{0} >> (64 - bits);
   if (error != std::errc() || end != last || magnitude > limit) return std::nullopt;
   return negative ? -magnitude : magnitude;

@@ -267,3 +267,17 @@ test('runs, failures and dropped profiles leave no memory behind', async (t) => 
   );
   assert.ok(late - early < 20 * 2 ** 20, `the core's memory grew from ${early} to ${late} bytes`);
 });
+
+test('recursion 30,000 deep runs, exports and loads, and endless recursion traps', async (t) => {
+  const seen = await inTab(t, async () => {
+    const bytes = await wat(`(module (func $down (export "run") (param i32)
+      (if (local.get 0) (then (call $down (i32.sub (local.get 0) (i32.const 1)))))))`);
+    Module.startProfile();
+    await Module.run(bytes, { invoke: 'run', args: [30_000] });
+    const loaded = await Module.loadProfile(await (await Module.stopProfile()).export('firefox'));
+    const { trap } = await Module.run(bytes, { invoke: 'run', args: [-1] });
+    return [byName(loaded).down.calls, trap.message];
+  });
+  assert.equal(seen[0], 30_001);
+  assert.match(seen[1], /^call stack exhausted/);
+});

@@ -374,7 +374,7 @@ test('a run reads as callers would expect at its edges', async (t) => {
     const stored = new TextDecoder().decode(await (await Module.stopProfile()).export('firefox'));
     return {
       exitCode,
-      markIsWhole: stored.includes('a\ufffdb'),
+      markIsWhole: JSON.parse(stored).shared.stringArray.includes('a\ufffdb'),
       refusals: [
         await refusal('(module (import "env" "g" (global (mut i32))))', { env: { g: 1 } }),
         await refusal('(module (import "wasi_snapshot_preview1" "nope" (func)))'),

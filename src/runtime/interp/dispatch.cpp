@@ -107,7 +107,7 @@ namespace {
   WASMSCOPE_CASES_256(id) WASMSCOPE_CASES_256(id + 256) WASMSCOPE_CASES_256(id + 512) WASMSCOPE_CASES_256(id + 768)
 
 /// Holds no call, around which the browser would spill the registers. Returns true at an outlined handler.
-bool run_inlined_handlers(Registers& saved) {
+[[gnu::noinline]] bool run_inlined_handlers(Registers& saved) {
   static_assert(handler_count <= 2048);
   Registers r = saved;
   for (;;) {
@@ -127,9 +127,7 @@ HandlerCode handler_code(HandlerId handler) { return handler; }
 
 void dispatch(Registers& registers) noexcept {
   static constexpr auto outlined = for_each_id<outlined_count>([]<std::size_t Id> { return &run_handler<Id>; });
-  // Through a pointer, or wasm-opt inlines the loop into a caller that never returns to pick up optimised code.
-  static bool (*const volatile run_loop)(Registers&) = run_inlined_handlers;
-  while (run_loop(registers) && outlined[registers.ip[-1]](registers) != Step::exit) {
+  while (run_inlined_handlers(registers) && outlined[registers.ip[-1]](registers) != Step::exit) {
   }
 }
 

@@ -3,11 +3,12 @@
 namespace wasmscope::interp {
 
 Slot ExceptionPool::create(const Tag& tag, std::span<const Slot> payload, std::span<const Slot> stack) {
-  if (unused_.empty()) collect(stack);
+  if (unused_.empty() || held_bytes_ > 2 * max_live_bytes) collect(stack);
   const std::size_t index = unused_.back();
   unused_.pop_back();
   exceptions_[index].tag = &tag;
   exceptions_[index].payload.assign(payload.begin(), payload.end());
+  held_bytes_ += exceptions_[index].bytes();
   return first_reference + index;
 }
 
@@ -32,9 +33,18 @@ void ExceptionPool::collect(std::span<const Slot> stack) {
     }
   }
 
+  unused_.clear();
+  held_bytes_ = 0;
   for (std::size_t index = 0; index < reached.size(); ++index) {
-    if (!reached[index]) unused_.push_back(index);
+    if (reached[index]) {
+      held_bytes_ += exceptions_[index].bytes();
+    } else {
+      exceptions_[index] = {};
+      unused_.push_back(index);
+    }
   }
+  if (held_bytes_ > max_live_bytes)
+    throw Error("too many exceptions are kept: more than ", max_live_bytes >> 20, " MiB of them");
   // Room in proportion to the scan keeps the cost of a throw constant.
   while (unused_.size() < 64 + scanned / 16) {
     unused_.push_back(exceptions_.size());

@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <utility>
 
+#include "profiler/error.hpp"
+
 namespace wasmscope::interp {
 namespace {
 
@@ -19,6 +21,9 @@ IrBuilder::IrBuilder(ir::Body& body, SlotOffset zero_slot) : body_(body), zero_s
 }
 
 ir::Op& IrBuilder::emit(ir::Op op) {
+  if (body_.ops.size() == max_operations) {
+    throw Error("function too large: it translates to more than ", max_operations, " operations");
+  }
   op.position = position;
   op.region = region;
   return body_.ops.emplace_back(op);

@@ -18,6 +18,9 @@ struct Operand {
 /// Appends operations to a Body, and models the operand stack so that most of its traffic needs none.
 class IrBuilder {
  public:
+  /// Bounds the memory of one translation. Compiled code of the largest size that a function may have needs fewer.
+  static constexpr std::size_t max_operations = 2'000'000;
+
   /// The operand stack starts after `zero_slot`.
   IrBuilder(ir::Body& body, SlotOffset zero_slot);
 
@@ -25,7 +28,7 @@ class IrBuilder {
   Position position = 0;
   RegionIndex region = no_region;
 
-  /// The reference is good until the next operation.
+  /// The reference is good until the next operation. Throws Error past max_operations.
   ir::Op& emit(ir::Op op);
   /// Pushes the result as well.
   ir::Op& emit(ir::Op op, wasm::ValType result);

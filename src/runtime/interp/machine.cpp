@@ -65,18 +65,26 @@ Machine::Status Machine::run(double until_ms) {
   until_ms_ = until_ms;
   time_is_up_ = false;
   context_.hooks.begin_slice(now_);
-  Stop stop = resume();
-  while (!stop) {
-    if (cancelled_) {
-      stop = end(Status::cancelled);
-    } else if (time_is_up_) {
-      stop = Status::paused;
-    } else {
-      dispatch(registers_);
-      stop = serve_request();
-    }
+  Status status{};
+  try {
+    status = run_until_stop();
+  } catch (const std::bad_alloc&) {
+    status = trap("out of memory");
+  } catch (const Error& past_a_limit) {
+    status = trap(past_a_limit.what());
   }
   context_.hooks.end_slice(now_);
+  return status;
+}
+
+Machine::Status Machine::run_until_stop() {
+  Stop stop = resume();
+  while (!stop) {
+    if (cancelled_) return end(Status::cancelled);
+    if (time_is_up_) return Status::paused;
+    dispatch(registers_);
+    stop = serve_request();
+  }
   return *stop;
 }
 
@@ -170,11 +178,7 @@ Machine::Stop Machine::tail_call(Function& callee) {
 Machine::Stop Machine::enter_frame(std::byte* fp) {
   Frame& frame = *context_.frame;
   Function& function = *frame.function;
-  try {
-    if (!function.host && !function.code) context_.hooks.off_the_clock([&function] { compile(function); });
-  } catch (const std::bad_alloc&) {
-    return trap("out of memory while translating a function");
-  }
+  if (!function.host && !function.code) context_.hooks.off_the_clock([&function] { compile(function); });
   if (!frame_fits(context_, fp, frame_bytes_of(function))) return trap(describe(TrapCode::stack_exhausted));
   function.flags = eager_flags(function);
   frame.flags |= store_.recorder().flags(function.id);

@@ -58,6 +58,7 @@ class Machine final : Runtime {
   InstrumentationFlags eager_flags(const Function& function) const;
   void enter_deferred_frames();
 
+  Status run_until_stop();
   Stop resume();
   Stop serve_request();
   /// Takes note of the instruction count, and polls if it is due.

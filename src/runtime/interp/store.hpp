@@ -9,6 +9,7 @@
 #include "profiler/error.hpp"
 #include "profiler/recorder.hpp"
 #include "runtime/interp/instance.hpp"
+#include "runtime/wasm/limits.hpp"
 
 namespace wasmscope::interp {
 
@@ -26,7 +27,7 @@ class SegmentError : public Error {
 class Store {
  public:
   /// Over all tables.
-  static constexpr std::uint32_t max_table_elements = 20'000'000;
+  static constexpr std::uint32_t max_table_elements = wasm::limit::table_slots.max;
 
   explicit Store(Recorder& recorder) : recorder_(recorder) {}
 

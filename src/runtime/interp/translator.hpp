@@ -5,7 +5,7 @@
 
 namespace wasmscope::interp {
 
-/// The register form of a validated function, in time linear in its size.
+/// The register form of a validated function, in time linear in its size. Throws Error if it is too large.
 ir::Body translate(const Function& function);
 
 }  // namespace wasmscope::interp

@@ -3,6 +3,7 @@
 #include <catch2/matchers/catch_matchers_string.hpp>
 #include <set>
 
+#include "runtime/interp/ir_builder.hpp"
 #include "unit/interp/harness.hpp"
 
 namespace wasmscope::interp {
@@ -76,6 +77,34 @@ TEST_CASE("an exnref outlives any number of later exceptions, whose storage is r
   };
   CHECK(harness.result() == 120);
   CHECK(references.size() < 200);
+}
+
+TEST_CASE("keeping too many exceptions is a trap") {
+  Harness harness(R"((module (tag $link (param exnref)) (func (export "run") (local $chain exnref)
+    (loop (local.set $chain (block (result exnref) (try_table (catch_all_ref 0) (throw $link (local.get $chain))) unreachable))
+          (br 0)))))");
+  CHECK(harness.run() == trapped);
+  CHECK_THAT(harness.machine.trap_message(), StartsWith("too many exceptions"));
+}
+
+TEST_CASE("a function too large to translate is a trap") {
+  std::string body;
+  for (std::size_t i = 0; i < IrBuilder::max_operations; ++i) body += " i32.clz";
+  Harness harness(concat("(module (func (export \"run\") (result i32) i32.const 1", body, "))"));
+  CHECK(harness.run() == trapped);
+  CHECK_THAT(harness.machine.trap_message(), StartsWith("function too large"));
+}
+
+TEST_CASE("a long table operation brings the next poll forward") {
+  for (const char* operation : {"(table.fill (i32.const 0) (ref.null func) (i32.const 999))",
+                                "(table.copy (i32.const 0) (i32.const 1) (i32.const 999))"}) {
+    Harness harness(concat("(module (table 1000 funcref) (global $turns (export \"turns\") (mut i32) (i32.const 0))",
+                           "(func (export \"run\") (loop ", operation,
+                           "(global.set $turns (i32.add (global.get $turns) (i32.const 1))) (br 0))))"));
+    harness.machine.begin(harness.function("run"), {});
+    CHECK(harness.machine.run(harness.clock.reading_ms + 1) == paused);
+    CHECK(std::get<Global*>(harness.instance->find_export("turns").value())->value[0] <= 20);
+  }
 }
 
 TEST_CASE("an uncaught exception reports the stack that threw it") {

@@ -8,6 +8,12 @@ namespace wasmscope::interp::handlers {
 
 WASMSCOPE_INLINE Table& table_operand(Registers& r) { return *r.context->instance->tables[r.operand()]; }
 
+/// It counts as one instruction however long it takes, so the work budget alone would let a loop of them run on.
+WASMSCOPE_INLINE Step finish_bulk(Registers& r, u32 elements) {
+  if (elements > 64) r.context->hooks.request_poll();
+  return Step::next;
+}
+
 WASMSCOPE_INLINE Step table_get(Registers& r) {
   const SlotOffset result = r.operand();
   const auto index = r.get<u32>();
@@ -44,7 +50,7 @@ WASMSCOPE_INLINE Step table_fill(Registers& r) {
   Table& table = table_operand(r);
   if (!transfer.fits(transfer.to, table.elements.size())) return r.trap(TrapCode::table_out_of_bounds);
   std::fill_n(table.elements.begin() + transfer.to, transfer.size, transfer.from);
-  return Step::next;
+  return finish_bulk(r, transfer.size);
 }
 
 WASMSCOPE_INLINE Step copy_to_table(Registers& r, Transfer<> transfer, Table& table, std::span<const Slot> source) {
@@ -53,7 +59,7 @@ WASMSCOPE_INLINE Step copy_to_table(Registers& r, Transfer<> transfer, Table& ta
   }
   if (transfer.size != 0)
     std::memmove(&table.elements[transfer.to], &source[transfer.from], transfer.size * sizeof(Slot));
-  return Step::next;
+  return finish_bulk(r, transfer.size);
 }
 
 WASMSCOPE_INLINE Step table_copy(Registers& r) {
