@@ -20,13 +20,19 @@ endforeach()
 
 set(dist ${PROJECT_SOURCE_DIR}/dist)
 set(npm_bin ${PROJECT_SOURCE_DIR}/node_modules/.bin)
+set(bundle ${npm_bin}/esbuild --bundle --target=es2023 --minify-syntax --minify-whitespace --log-level=warning
+           --alias:wasmscope-glue=$<TARGET_FILE:wasmscope_core> --outdir=${dist})
 file(GLOB_RECURSE typescript CONFIGURE_DEPENDS *.ts)
 add_custom_command(
   OUTPUT ${dist}/index.js ${dist}/index.d.ts ${dist}/wasmscope.wasm
   COMMAND ${CMAKE_COMMAND} -E rm -rf ${dist}
   COMMAND ${npm_bin}/tsc --project .
-  COMMAND ${npm_bin}/esbuild index.ts worker.ts --bundle --format=esm --target=es2023 --minify-syntax --minify-whitespace
-          --log-level=warning --alias:wasmscope-glue=$<TARGET_FILE:wasmscope_core> --outdir=${dist}
+  COMMAND ${bundle} index.ts wasi-shim=wasi/wasi-shim.ts --format=esm --external:./wasi-shim.js
+  COMMAND ${bundle} worker.ts --format=esm
+  COMMAND ${bundle} auto.ts --format=iife --loader:.wasm=binary --inject:./script-url.ts
+          --alias:wasmscope-binary=${CMAKE_CURRENT_BINARY_DIR}/wasmscope.wasm
+  COMMAND ${CMAKE_COMMAND} -E copy ${PROJECT_SOURCE_DIR}/node_modules/@bjorn3/browser_wasi_shim/LICENSE-MIT
+          ${dist}/wasi-shim.LICENSE
   COMMAND ${CMAKE_COMMAND} -E copy ${CMAKE_CURRENT_BINARY_DIR}/wasmscope.wasm ${dist}
   DEPENDS wasmscope_core ${typescript} tsconfig.json ${PROJECT_SOURCE_DIR}/tsconfig.json
   WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR}

@@ -76,6 +76,13 @@ export interface CoreProgram {
   delete(): void;
 }
 
+export interface PlannedCall {
+  name: string;
+  params: ValueType[];
+  results: ValueType[];
+  slots: Bytes;
+}
+
 export interface MemoryFileSystem {
   createNode(...args: unknown[]): { mode: number; contents: unknown };
 }
@@ -109,8 +116,15 @@ export interface Core extends JitCore {
   mark(name: string): undefined | Error;
   describeFunction(id: number): CoreFunction;
   readProfile(json: Uint8Array): CoreProfile | Error;
+  withSymbols(bytes: Uint8Array, symbols: Uint8Array): Bytes | Error;
+  /** The exports that a run calls. `slots` holds each one's arguments, eight bytes apiece. */
+  planRun(bytes: Uint8Array, invoke: string | undefined, args: string[]): PlannedCall[] | Error;
+  /** Puts a marker in the profile, and returns the names of the module's own functions among `frames`. */
+  reportTrap(bytes: Uint8Array, message: string, frames: number[]): string[] | Error;
   createProgram(bytes: Uint8Array, options: CoreProgramOptions): CoreProgram | Error;
 }
+
+export type WithFiles = Pick<Core, 'FS' | 'MEMFS'>;
 
 export function unwrap<T>(result: T | Error): T {
   if (result instanceof Error) throw result;
@@ -129,7 +143,7 @@ async function readBinary(url: URL): Promise<BufferSource> {
 }
 
 /** Emscripten keeps a folder's entries in a plain object, which loses a file named `__proto__`. */
-function allowAnyFileName({ FS, MEMFS }: Core): void {
+function allowAnyFileName({ FS, MEMFS }: WithFiles): void {
   const { createNode } = MEMFS;
   MEMFS.createNode = (...args) => {
     const node = createNode(...args);
@@ -138,16 +152,24 @@ function allowAnyFileName({ FS, MEMFS }: Core): void {
   };
 }
 
-export async function loadCore(): Promise<Core> {
-  // Bundlers recognise this form, and ship the file.
-  const wasmBinary = await readBinary(new URL('./wasmscope.wasm', import.meta.url));
-  // Not through the global entry points, which intercept() may have patched.
-  const module = await native.compile(wasmBinary);
-  const core = await new Promise<Core>((resolve, reject) => {
+/** Not through the global entry points, which intercept() may have patched. */
+export const compileOwn = async (url: URL) => native.compile(await readBinary(url));
+
+/** Instantiates a module of ours with the glue that is bundled with the caller. */
+export async function instantiateOwn<Loaded extends WithFiles>(
+  module: WebAssembly.Module,
+  settings = {},
+): Promise<Loaded> {
+  const instance = await new Promise<Loaded>((resolve, reject) => {
     const instantiateWasm = (imports: WebAssembly.Imports, done: (instance: WebAssembly.Instance) => void) =>
       native.instantiate(module, imports).then(done).catch(reject);
-    instantiate({ instantiateWasm }).then((loaded) => resolve(loaded as Core), reject);
+    instantiate({ ...settings, instantiateWasm }).then((loaded) => resolve(loaded as Loaded), reject);
   });
-  allowAnyFileName(core);
-  return core;
+  allowAnyFileName(instance);
+  return instance;
+}
+
+export async function loadCore(): Promise<Core> {
+  // Bundlers recognise this form, and ship the file.
+  return instantiateOwn(await compileOwn(new URL('./wasmscope.wasm', import.meta.url)));
 }

@@ -4,3 +4,9 @@ declare module 'wasmscope-glue' {
     instantiateWasm(imports: WebAssembly.Imports, done: (instance: WebAssembly.Instance) => void): unknown;
   }): Promise<unknown>;
 }
+
+/** The core's binary, for the one script that holds it. */
+declare module 'wasmscope-binary' {
+  const bytes: Uint8Array<ArrayBuffer>;
+  export default bytes;
+}

@@ -1,4 +1,5 @@
 // Turns a guest's output into text.
+import type { RunOptions } from './run.js';
 
 /** A longer line is printed in pieces, so that output with no line breaks does not pile up. */
 const MAX_LINE_LENGTH = 65_536;
@@ -31,5 +32,32 @@ export function textOutput(onText: ((text: string) => void) | undefined, console
   return {
     write: (bytes) => deliver(decoder.decode(bytes, { stream: true }), false),
     end: () => deliver(decoder.decode(), true),
+  };
+}
+
+/** A guest's two streams. A callback that throws ends the run as an abort does, so `signal` tells of both. */
+export function guestOutput(options: Pick<RunOptions, 'onStdout' | 'onStderr' | 'signal'>) {
+  const failed = new AbortController();
+  const signal = options.signal ? AbortSignal.any([options.signal, failed.signal]) : failed.signal;
+  const stdout = textOutput(options.onStdout, 'log');
+  const stderr = textOutput(options.onStderr, 'error');
+  const writeTo = (output: Output) => (chunk: Uint8Array) => {
+    try {
+      if (!failed.signal.aborted) output.write(chunk);
+    } catch (error) {
+      failed.abort(error);
+    }
+  };
+  return {
+    signal,
+    onStdout: writeTo(stdout),
+    onStderr: writeTo(stderr),
+    /** Delivers the rest, and throws if the run was aborted. */
+    end(): void {
+      failed.signal.throwIfAborted();
+      stdout.end();
+      stderr.end();
+      signal.throwIfAborted();
+    },
   };
 }

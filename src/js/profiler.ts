@@ -41,17 +41,17 @@ interface AsThread {
 export class Profiler {
   /** The workers that its profiles cover. */
   readonly team: Team;
+  readonly timer: Timer | undefined;
   /** Those of the running profile. */
   options: ProfileOptions | undefined;
   /** Each is called as a profile is about to stop. */
   readonly beforeStop: ((options: ProfileOptions) => void)[] = [];
   readonly #core: Core;
-  readonly #timer: Timer | undefined;
   #track: DevToolsTrack | undefined;
 
   constructor(core: Core, timer: Timer | undefined) {
     this.team = new Team(core);
-    this.#timer = timer;
+    this.timer = timer;
     this.#core = core;
   }
 
@@ -74,14 +74,14 @@ export class Profiler {
         exclude: [exclude].flat(),
         trace: [trace].flat(),
         onSpans: track?.draw.bind(track),
-        readTimer: this.#timer?.reader ?? 0,
+        readTimer: this.timer?.reader ?? 0,
         onProgress: thread?.onProgress,
       }),
     );
     this.#track = track;
     this.options = { ...options };
     track?.mark('Start profiling');
-    this.#timer?.setInterval(intervalMs);
+    this.timer?.setInterval(intervalMs);
     this.team.start(options);
   }
 
@@ -92,7 +92,7 @@ export class Profiler {
     const profile = unwrap(this.#core.stopProfile());
     this.#track?.mark('Stop profiling');
     this.#track = undefined;
-    this.#timer?.setInterval(0);
+    this.timer?.setInterval(0);
     return this.team.stop(profile);
   }
 

@@ -24,7 +24,8 @@ export interface Guest {
 }
 
 export interface RunOptions {
-  engine?: 'interpreter';
+  /** The JIT is many times faster, but does not yield: only with `worker` can a `signal` end a run at any moment. */
+  engine?: 'interpreter' | 'jit';
   /** Runs it in a worker of its own, which joins the profile. It can then take no `imports`. */
   worker?: boolean;
   /** Names the module in profiles, and is the program's `argv[0]`. */
@@ -81,7 +82,7 @@ const numeric: Rule = { expected: 'a number', accepts: (value) => ['number', 'bi
 export const importsRule = objectOf({ expected: 'an object', accepts: (value) => Object(value) === value });
 
 const RULES: Rules<RunOptions> = {
-  engine: oneOf('interpreter'),
+  engine: oneOf('interpreter', 'jit'),
   name: cString,
   invoke: text,
   args: arrayOf(either(numeric, cString)),
@@ -95,6 +96,22 @@ const RULES: Rules<RunOptions> = {
   onStderr: callback,
   signal: { expected: 'an AbortSignal', accepts: (value) => value instanceof AbortSignal },
 };
+
+const argumentText = (argument: string | number | bigint) => (Object.is(argument, -0) ? '-0' : String(argument));
+
+/** `args` go to the export that is invoked, or else to the program. */
+export function commandLine({ name = DEFAULT_NAME, invoke: asked, args = [], env = {} }: RunOptions) {
+  // A command takes its arguments as a command line, also when it is asked for by name.
+  const invoke = asked === '_start' ? undefined : asked;
+  const texts = args.map(argumentText);
+  return {
+    name,
+    invoke,
+    invokeArgs: invoke === undefined ? [] : texts,
+    argv: invoke === undefined ? [name, ...texts] : [name],
+    env: Object.entries(env).map((pair) => pair.join('=')),
+  };
+}
 
 export function checkRun(bytes: Binary, options: RunOptions): void {
   check('run: the module', bytes, binary);

@@ -6,11 +6,14 @@ import { native } from './jit/native.js';
 export interface Timer {
   /** The address of a function that reads the counter without entering JavaScript. */
   readonly reader: number;
+  /** Rewritten code imports this, to test the flag that each tick sets. */
+  readonly memory: WebAssembly.Memory;
   /** Ticks about this often. At 0 it sleeps. */
   setInterval(ms: number): void;
 }
 
 const INTERVAL_US = 1; // the cell after the counter
+const TICK_FLAG = 3; // as `tick_flag` in src/runtime/rewrite/abi.hpp
 
 // Text, so that it needs no file of its own and no bundler rewrites it. The jitter keeps a program with a rhythm of
 // its own from always being caught at the same point.
@@ -24,6 +27,7 @@ const WORKER_SOURCE = `onmessage = ({ data: cells }) => {
       Atomics.wait(cells, ${INTERVAL_US}, us, ms);
       Atomics.add(cells, 0, 1);
     }
+    Atomics.store(cells, ${TICK_FLAG}, 0x7fffffff);
   }
 };`;
 
@@ -68,6 +72,7 @@ export async function startTimer(loading: Promise<Core>): Promise<Timer | undefi
   if (!worker) return undefined;
   const timer: Timer = {
     reader: core.wasmTable.grow(1, new Instance(new Module(READER), { t: { m: memory } }).exports.r),
+    memory,
     setInterval(ms) {
       Atomics.store(cells, INTERVAL_US, ms * 1000);
       Atomics.notify(cells, INTERVAL_US);

@@ -1,6 +1,7 @@
 // The entry point of dist/worker.js: the worker that `run` starts for one job.
 import { loadCore } from './core.js';
-import { interpret } from './interpreter/run.js';
+import { runHere } from './engines.js';
+import { Jit } from './jit/jit.js';
 import { Profiler } from './profiler.js';
 import { startTimer } from './timer.js';
 import type { Job, JobEvent } from './workers/messages.js';
@@ -10,7 +11,8 @@ import { Reporter } from './workers/reporter.js';
 async function setUp() {
   const loading = loadCore();
   const [core, timer] = await Promise.all([loading, startTimer(loading)]);
-  return { core, reporter: new Reporter(core, new Profiler(core, timer)) };
+  const profiler = new Profiler(core, timer);
+  return { core, jit: new Jit(core, profiler), reporter: new Reporter(core, profiler) };
 }
 
 const ready = setUp();
@@ -21,8 +23,8 @@ async function work({ bytes, options, port }: Job): Promise<void> {
   const onStdout = (text: string) => send({ kind: 'stdout', text });
   const onStderr = (text: string) => send({ kind: 'stderr', text });
   try {
-    const { core } = await ready;
-    send({ kind: 'result', result: await interpret(core, bytes, { ...options, onStdout, onStderr }) });
+    const { core, jit } = await ready;
+    send({ kind: 'result', result: await runHere(core, jit, bytes, { ...options, onStdout, onStderr }) });
   } catch (error) {
     send({ kind: 'error', error });
   }

@@ -59,6 +59,8 @@ class Hooks {
   void request_poll() { alarm_.trip(); }
   /// The same, and under a timer trigger that poll takes a sample.
   void tick() { alarm_.tick(); }
+  /// For a runtime that hears of a TimerWatch's ticks by itself: the next poll is not for one of those so far.
+  void skip_ticks() { timer_.skip(); }
 
   /// False in sample mode and with no profile, where a runtime may put off an enter until it polls.
   bool counts_calls() const { return counted_tree_ != nullptr; }

@@ -66,7 +66,10 @@ Profile Recorder::stop() {
 std::optional<Profile> Recorder::snapshot() {
   if (!session_) return std::nullopt;
   gather_counts();
-  return session_->snapshot();
+  std::optional<Profile> profile = session_->snapshot();
+  if (!profile) return std::nullopt;
+  for (Hooks* hooks : hooks_) hooks->runtime_.amend(*profile);
+  return profile;
 }
 
 void Recorder::warn_about(FunctionId function, std::string warning) {

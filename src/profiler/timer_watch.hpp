@@ -16,6 +16,8 @@ using ReadTimer = std::uint32_t (*)();
 /// function and frequent glances are slow, so they are frequent only between a notice and its tick.
 class TimerWatch {
  public:
+  static constexpr Work long_instruction = 4096;  // a memory.copy of 256 KB
+
   /// Null stops it.
   void follow(ReadTimer read) {
     read_ = read;
@@ -56,7 +58,6 @@ class TimerWatch {
  private:
   static constexpr double stride_on_notice = 160;
   static constexpr double glances_per_period = 16;  // several within the shortest notice
-  static constexpr Work long_instruction = 4096;    // a memory.copy of 256 KB
   static constexpr int max_passed_over = 4;
 
   ReadTimer read_ = nullptr;

@@ -4,6 +4,7 @@
 #include <deque>
 
 #include "runtime/arguments.hpp"
+#include "runtime/entry.hpp"
 #include "runtime/imports.hpp"
 #include "runtime/interp/machine.hpp"
 #include "runtime/symbols/symbols.hpp"
@@ -17,38 +18,14 @@ struct PlannedCall {
   std::vector<wasm::Slot> arguments;
 };
 
-interp::Function* exported_function(const interp::Instance& instance, std::string_view name) {
-  const std::optional<interp::Extern> found = instance.find_export(name);
-  return found && std::holds_alternative<interp::Function*>(*found) ? std::get<interp::Function*>(*found) : nullptr;
-}
-
-std::string list_exported_functions(const wasm::Module& module) {
-  constexpr std::size_t most = 12;
-  std::string list;
-  std::size_t count = 0;
-  for (const wasm::Export& entry : module.exports) {
-    if (entry.kind == wasm::ExternKind::function && count++ < most) list += concat(count > 1 ? ", " : "", entry.name);
-  }
-  if (count == 0) return "it exports no function";
-  return concat("it exports ", list, count > most ? concat(" and ", count - most, " more") : "");
-}
-
 std::deque<PlannedCall> plan_calls(const interp::Instance& instance, const ProgramOptions& options) {
   const wasm::Module& module = *instance.module;
   std::deque<PlannedCall> calls;
-  const auto plan = [&](std::string_view name, std::span<const std::string> arguments) {
-    interp::Function* function = exported_function(instance, name);
-    if (function != nullptr) calls.push_back({function, parse_arguments(name, *function->type, arguments)});
-    return function != nullptr;
-  };
   if (module.start) calls.push_back({instance.functions[*module.start], {}});
-  if (options.invoke) {
-    if (*options.invoke != "_initialize") plan("_initialize", {});
-    if (!plan(*options.invoke, options.invoke_args)) {
-      throw Error("the module exports no function named '", *options.invoke, "': ", list_exported_functions(module));
-    }
-  } else if (!plan("_start", {}) && !module.start) {
-    throw Error("the module has no _start, so name the export to invoke: ", list_exported_functions(module));
+  for (const wasm::Export& entry : entry_points(module, options.invoke)) {
+    interp::Function* function = instance.functions[entry.index];
+    const auto arguments = entry.name == options.invoke ? options.invoke_args : std::vector<std::string>();
+    calls.push_back({function, parse_arguments(entry.name, *function->type, arguments)});
   }
   return calls;
 }

@@ -11,4 +11,5 @@ endfunction()
 
 wasmscope_app(mapped .wasm LINK_OPTIONS -sSTANDALONE_WASM --emit-symbol-map)
 wasmscope_app(named .js LINK_OPTIONS -O3 --profiling-funcs)
+wasmscope_app(shipped .js LINK_OPTIONS --emit-symbol-map)
 wasmscope_app(threads .js OPTIONS -pthread LINK_OPTIONS --profiling-funcs -sPTHREAD_POOL_SIZE=1)

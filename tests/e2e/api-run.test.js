@@ -304,7 +304,7 @@ test('bad input gets one Error that names it, and the Module stays usable', asyn
         [run({ args: [1.5] }), '1.5'],
         [run({ args: [{}] }), 'option "args"[0] must be a number or a string'],
         [run({ argv: [] }), 'unknown option "argv"; the options are engine, name, invoke, args'],
-        [run({ engine: 'jit' }), 'option "engine" must be "interpreter", not "jit"'],
+        [run({ engine: 'v8' }), 'option "engine" must be "interpreter" or "jit", not "v8"'],
         [run({ env: { 'A=B': '' } }), '"A=B" cannot name a variable'],
         [run({ files: new Map() }), 'option "files" must be an object, not a Map'],
         [run({ files: { '../x': '' } }), '"../x" must not contain ".."'],

@@ -48,7 +48,7 @@ test('the command refuses symbols of another build before it runs anything', asy
   }
 });
 
-for (const engine of ['interpreter']) {
+for (const engine of ['interpreter', 'jit']) {
   test(`${engine}: the symbols option names a module that ran without them before`, async () => {
     const Module = await createModule();
     const summaryWith = async (symbols) => {
@@ -66,3 +66,16 @@ for (const engine of ['interpreter']) {
     await assert.rejects(summaryWith('0:main'), /of another build/);
   });
 }
+
+test('instantiate takes symbols, refuses wrong ones, and leaves the module as it was', async () => {
+  const Module = await createModule();
+  const [path, bare] = [assembleCase('recursion.wat'), join(scratch(), 'bare.wasm')];
+  execFileSync('wasm-strip', [path, '-o', bare]);
+  await assert.rejects(Module.instantiate(readFileSync(bare), {}, { symbols: readFileSync(twin) }), /of another build/);
+  const { module, instance } = await Module.instantiate(readFileSync(bare), {}, { symbols: readFileSync(path) });
+  Module.startProfile();
+  instance.exports.run();
+  const { functions, warnings } = (await Module.stopProfile()).summary();
+  assert.deepEqual([functions.find(({ name }) => name === 'fib').calls, warnings], [21891, []]);
+  assert.deepEqual(WebAssembly.Module.customSections(module, 'name'), []);
+});

@@ -10,7 +10,7 @@ const isolated = await serveCheckout({ isolated: true });
 test.after(isolated.close);
 const program = [...readFileSync(missesAgainstArithmetic())];
 
-for (const engine of ['interpreter']) {
+for (const engine of ['interpreter', 'jit']) {
   for (const mode of ['exact', 'sample']) {
     test(`${engine}, ${mode} mode: cache misses against arithmetic, 20 µs apart, within 10 points`, async (t) => {
       const page = await openPackage(t, browser, isolated);

@@ -15,7 +15,7 @@ import { assemble, assembleCase, report, root, scratch } from '../support/cli.js
 import { pathsOf, readTrace, recordTrace } from '../support/devtools.js';
 
 const { browser, host } = await browserSuite(test);
-const ENGINES = ['interpreter'];
+const ENGINES = ['interpreter', 'jit'];
 const FIB_CALLS = 21891;
 const recursion = readFileSync(assembleCase('recursion.wat'));
 const named = (profile, wanted) => profile.summary().functions.find(({ name }) => name === wanted);

@@ -29,7 +29,13 @@ export function launchBrowser(args = []) {
 }
 
 // Like many static hosts, this one does not know the type of .wasm.
-const TYPES = { '.html': 'text/html', '.js': 'text/javascript', '.css': 'text/css', '.svg': 'image/svg+xml' };
+const TYPES = {
+  '.mjs': 'text/javascript',
+  '.html': 'text/html',
+  '.js': 'text/javascript',
+  '.css': 'text/css',
+  '.svg': 'image/svg+xml',
+};
 const ISOLATION = { 'Cross-Origin-Opener-Policy': 'same-origin', 'Cross-Origin-Embedder-Policy': 'require-corp' };
 
 /** Serves the checkout, with an empty page at `/` that forbids eval. The page is under `pageUrl`. */

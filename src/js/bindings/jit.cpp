@@ -106,6 +106,7 @@ val rewrite_module(const val& bytes, const val& options) {
         .mode = options["mode"].as<std::string>() == "sample" ? Mode::sample : Mode::exact,
         .first_tag = jit->next_tag(),
         .shared_address = reinterpret_cast<std::uintptr_t>(&jit->shared()),
+        .has_timer = options["hasTimer"].as<bool>(),
     };
     std::vector<std::string> import_names;
     for (const wasm::Import& import : outline.module.imports) {

@@ -9,18 +9,11 @@
 #include <utility>
 
 #include "js/bindings/interop.hpp"
+#include "js/bindings/type_names.hpp"
 #include "profiler/error.hpp"
 
 namespace wasmscope::js {
 namespace {
-
-val type_name(wasm::ValType type) { return val(std::string(wasm::to_string(type))); }
-
-val type_names(const std::vector<wasm::ValType>& types) {
-  val names = val::array();
-  for (const wasm::ValType type : types) names.call<void>("push", type_name(type));
-  return names;
-}
 
 val describe_import(const wasm::Module& module, const wasm::Import& import) {
   val description = val::object();

@@ -1,25 +1,14 @@
 // The folder that one guest sees as `/`: a file system of its own, in memory.
-import { type Binary, toBytes } from '../bytes.js';
-import { show } from '../checks.js';
+import type { Binary } from '../bytes.js';
 import type { Bytes, Core, FileSystem } from '../core.js';
+import { GuestFiles } from '../files.js';
 
 let foldersMade = 0;
-
-const badName = (name: string, reason: string) => new TypeError(`run: option "files": ${show(name)} ${reason}`);
-
-/** The path's steps below the guest's root. */
-function stepsOf(name: string): string[] {
-  const steps = name.split('/').filter((step) => step !== '' && step !== '.');
-  if (steps.includes('..')) throw badName(name, 'must not contain ".."');
-  if (steps.length === 0 || name.endsWith('/') || name.includes('\0')) throw badName(name, 'cannot name a file');
-  return steps;
-}
 
 export class GuestFolder {
   readonly path = `/run${++foldersMade}`;
   readonly #fs: FileSystem;
-  /** Files that were given go back under the caller's spelling of their paths. */
-  readonly #spellings = new Map<string, string>();
+  #given = new GuestFiles({});
 
   constructor({ FS, MEMFS }: Core) {
     this.#fs = FS;
@@ -28,24 +17,17 @@ export class GuestFolder {
   }
 
   write(files: Record<string, string | Binary>): void {
-    for (const [name, content] of Object.entries(files)) {
-      const steps = stepsOf(name);
-      const relative = steps.join('/');
-      const earlier = this.#spellings.get(relative);
-      if (earlier !== undefined) throw badName(name, `is the same file as ${show(earlier)}`);
-      this.#spellings.set(relative, name);
-      try {
-        this.#fs.mkdirTree([this.path, ...steps.slice(0, -1)].join('/'));
-        this.#fs.writeFile(`${this.path}/${relative}`, toBytes(content));
-      } catch (error) {
-        throw (error as Error).name === 'ErrnoError' ? badName(name, 'uses one name for a file and a folder') : error;
-      }
+    this.#given = new GuestFiles(files);
+    for (const [relative, content] of this.#given.contents) {
+      const path = `${this.path}/${relative}`;
+      this.#fs.mkdirTree(path.slice(0, path.lastIndexOf('/')));
+      this.#fs.writeFile(path, content);
     }
   }
 
   /** Regular files only: a link is never followed. */
   read(): Record<string, Bytes> {
-    const files: [string, Bytes][] = [];
+    const files = new Map<string, Bytes>();
     const folders = [''];
     for (const folder of folders) {
       for (const entry of this.#fs.readdir(`${this.path}/${folder}`)) {
@@ -54,11 +36,10 @@ export class GuestFolder {
         const path = `${this.path}/${relative}`;
         const { mode } = this.#fs.lstat(path);
         if (this.#fs.isDir(mode)) folders.push(`${relative}/`);
-        else if (this.#fs.isFile(mode))
-          files.push([this.#spellings.get(relative) ?? relative, this.#fs.readFile(path)]);
+        else if (this.#fs.isFile(mode)) files.set(relative, this.#fs.readFile(path));
       }
     }
-    return Object.fromEntries(files);
+    return this.#given.respell(files);
   }
 
   remove(): void {

@@ -4,10 +4,10 @@ import type { Core, CoreHostFunction, CoreImport, ValueType } from '../core.js';
 import { type Guest, type Imports, importsRule, type RunOptions } from '../run.js';
 import { type Codec, SLOT_BYTES, type Values } from './values.js';
 
-const messageOf = (thrown: unknown) => (thrown instanceof Error ? thrown.message : show(thrown));
+export const messageOf = (thrown: unknown) => (thrown instanceof Error ? thrown.message : show(thrown));
 
 /** Ignores what every object inherits, which a module could otherwise import as `toString` or `constructor`. */
-function member<T>(object: Record<string, T> | undefined, name: string): T | undefined {
+export function member<T>(object: Record<string, T> | undefined, name: string): T | undefined {
   return name in Object.prototype && !Object.hasOwn(object ?? {}, name) ? undefined : object?.[name];
 }
 

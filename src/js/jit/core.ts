@@ -17,7 +17,7 @@ export interface JitCore {
   /** `memories` is a module whose exports the rewritten one imports. */
   rewriteModule(
     bytes: Uint8Array,
-    options: Settings & { name: string; describeImport(module: string, name: string): Callee },
+    options: Settings & { name: string; hasTimer: boolean; describeImport(module: string, name: string): Callee },
   ): { module: Bytes; memories?: Bytes; hasSharedMemory: boolean } | Error;
   warnInProfile(warning: string): void;
 }

@@ -1,13 +1,17 @@
 // Instantiates modules, rewritten, on the engine's own compiler.
-import { arrayOf, checkOptions, type Rules, text } from '../checks.js';
+import type { Binary } from '../bytes.js';
+import { arrayOf, binary, checkOptions, either, type Rules, text } from '../checks.js';
 import type { Core } from '../core.js';
 import { PROFILE_RULES, type ProfileOptions, type Profiler } from '../profiler.js';
 import { type Instantiator, instantiateWith, patchEntryPoints } from './entry-points.js';
 import { type CompileOptions, type ImportObject, native } from './native.js';
-import { type Linking, Rewriter } from './rewriter.js';
+import { type Linking, type OnBadSymbols, Rewriter } from './rewriter.js';
 
 /** These are fixed when a module is instantiated. Each that is left out is the running profile's, or its default. */
-export type InterceptOptions = Pick<ProfileOptions, 'mode' | 'include' | 'exclude' | 'trace'>;
+export interface InterceptOptions extends Pick<ProfileOptions, 'mode' | 'include' | 'exclude' | 'trace'> {
+  /** Names the functions of a stripped module: its unstripped twin, or Emscripten's symbol map. */
+  symbols?: string | Binary;
+}
 
 export interface InstantiateOptions extends InterceptOptions, CompileOptions {
   /** What profiles call the module. */
@@ -15,7 +19,7 @@ export interface InstantiateOptions extends InterceptOptions, CompileOptions {
 }
 
 const { mode, include, exclude, trace } = PROFILE_RULES;
-const INTERCEPT_RULES: Rules<InterceptOptions> = { mode, include, exclude, trace };
+const INTERCEPT_RULES: Rules<InterceptOptions> = { mode, include, exclude, trace, symbols: either(text, binary) };
 const INSTANTIATE_RULES: Rules<InstantiateOptions> = {
   ...INTERCEPT_RULES,
   name: text,
@@ -33,7 +37,10 @@ export class Jit {
   async instantiate(source: unknown, imports: ImportObject, options: InstantiateOptions = {}) {
     checkOptions('instantiate', options, INSTANTIATE_RULES);
     const { builtins, importedStringConstants } = options;
-    return instantiateWith(this.#instantiator(options), source, imports, { builtins, importedStringConstants });
+    const refuse = (error: Error) => {
+      throw error;
+    };
+    return instantiateWith(this.#instantiator(options, refuse), source, imports, { builtins, importedStringConstants });
   }
 
   intercept(options: InterceptOptions = {}): () => void {
@@ -44,10 +51,11 @@ export class Jit {
   interceptor(options: InterceptOptions = {}): Instantiator {
     checkOptions('intercept', options, INTERCEPT_RULES);
     this.#rewriter.notes.expectModules();
-    return this.#instantiator({ ...options });
+    // The application must go on, and the symbols may be meant for another of its modules.
+    return this.#instantiator({ ...options }, (error, name) => this.#rewriter.notes.unnamed(name, error.message));
   }
 
-  #instantiator(options: InstantiateOptions): Instantiator {
+  #instantiator(options: InstantiateOptions, onBadSymbols: OnBadSymbols): Instantiator {
     const rewriter = this.#rewriter;
     const adopt = ({ adopt }: Linking, instance: WebAssembly.Instance) => {
       adopt?.(instance);
@@ -55,13 +63,13 @@ export class Jit {
     };
     return {
       async instantiate(module, imports) {
-        const job = rewriter.prepare(module, imports, options);
+        const job = rewriter.prepare(module, imports, options, onBadSymbols);
         await job.compile();
         const linking = job.link();
         return adopt(linking, await native.instantiate(linking.module, linking.imports));
       },
       construct(module, imports, make) {
-        const linking = rewriter.prepare(module, imports, options).link();
+        const linking = rewriter.prepare(module, imports, options, onBadSymbols).link();
         return adopt(linking, make(linking.module, linking.imports));
       },
       missed: (module) =>

@@ -34,6 +34,10 @@ export class Notes {
     this.#warnings.add(`${name} runs unprofiled: ${reason}.`);
   }
 
+  unnamed(name: string, reason: string): void {
+    this.#warnings.add(`${name} was not given the symbols: ${reason}.`);
+  }
+
   rewritten(name: string, settings: Settings, hasSharedMemory: boolean): void {
     this.#settings.set(name, settings);
     if (!hasSharedMemory) return;

@@ -8,6 +8,7 @@ import type { InstantiateOptions } from './jit.js';
 import { type ImportObject, native } from './native.js';
 import { Notes } from './notes.js';
 import { type Source, sourceOf } from './sources.js';
+import { namedSource } from './symbols.js';
 
 /** What to instantiate. */
 export interface Linking {
@@ -22,6 +23,8 @@ export interface Job {
   compile(): Promise<void>;
   link(): Linking;
 }
+
+export type OnBadSymbols = (error: Error, moduleName: string) => void;
 
 interface Rewriting {
   code: Bytes | WebAssembly.Module;
@@ -45,10 +48,15 @@ export class Rewriter {
     this.notes = new Notes(core, profiler);
   }
 
-  /** Throws only what reading the imports throws. */
-  prepare(module: WebAssembly.Module, imports: ImportObject, options: InstantiateOptions): Job {
-    const source = sourceOf(module);
-    if (!source) {
+  /** Throws only what reading the imports throws, and what `onBadSymbols` does. */
+  prepare(
+    module: WebAssembly.Module,
+    imports: ImportObject,
+    options: InstantiateOptions,
+    onBadSymbols: OnBadSymbols,
+  ): Job {
+    const bare = sourceOf(module);
+    if (!bare) {
       this.giveUp(
         module,
         options,
@@ -56,6 +64,9 @@ export class Rewriter {
       );
       return unprofiled({ module, imports });
     }
+    const source = namedSource(this.#core, bare, options.symbols, (error) =>
+      onBadSymbols(error, this.#nameOf(module, options)),
+    );
     const values = readImports(module, imports);
     if (!values) return unprofiled({ module, imports });
     const original = { module, imports: values as WebAssembly.Imports };
@@ -124,7 +135,8 @@ export class Rewriter {
     if (!rewriting) {
       // The engine does not list the imports that it supplies itself.
       const describeImport = (from: string, field: string) => callees.get(`${from}\0${field}`) ?? BUILTIN;
-      const result = unwrap(core.rewriteModule(source.bytes, { ...settings, name, describeImport }));
+      const hasTimer = this.#profiler.timer !== undefined;
+      const result = unwrap(core.rewriteModule(source.bytes, { ...settings, name, hasTimer, describeImport }));
       rewriting = { code: result.module, memories: result.memories && new native.Module(result.memories) };
       known.set(key, rewriting);
       this.notes.rewritten(name, settings, result.hasSharedMemory);
@@ -139,7 +151,10 @@ export class Rewriter {
     const memories = rewriting.memories && new native.Instance(rewriting.memories).exports;
     return {
       module: rewriting.code,
-      imports: { ...values, [HOOKS_MODULE]: { ...memories, ...this.#hooks } } as WebAssembly.Imports,
+      imports: {
+        ...values,
+        [HOOKS_MODULE]: { ...memories, ...this.#hooks, timer: this.#profiler.timer?.memory },
+      } as WebAssembly.Imports,
       adopt: ({ exports }) => {
         // A function that it only passes on may have no probes.
         const imported = new Set(Object.values(values).flatMap(Object.values));

@@ -35,7 +35,7 @@ export type JobEvent =
   | { kind: 'error'; error: unknown };
 
 export const isCommand = (message: unknown): message is Command =>
-  typeof message === 'object' && message !== null && 'wasmscope' in message;
+  ['start', 'stop'].includes((message as Partial<Command> | undefined)?.wasmscope?.kind ?? '');
 
 /** Listening does not keep Node alive. */
 export function listen<Message>(port: MessagePort, handle: (message: Message) => void): void {

@@ -29,7 +29,7 @@ export async function runInWorker(team: Team, bytes: Binary, runOptions: RunOpti
   const outcome = Promise.withResolvers<RunResult>();
   const outputs = { stdout: textOutput(onStdout, 'log'), stderr: textOutput(onStderr, 'error') };
   const { port1, port2 } = new MessageChannel();
-  let patienceMs = (options.engine as string) === 'jit' ? JIT_PATIENCE_MS : undefined;
+  let patienceMs = options.engine === 'jit' ? JIT_PATIENCE_MS : undefined;
   listen<JobEvent>(port1, (event) => {
     if (!('text' in event)) patienceMs = FINISHED_PATIENCE_MS;
     try {

@@ -66,6 +66,12 @@ enum class Hook : std::uint8_t {
 };
 inline constexpr std::uint32_t hook_count = 7;
 
+/// With a timer, the code also imports its memory, where each tick sets the high half of an i64 that is otherwise 0.
+/// Poll sites compare their fuel to that. The flag is cleared by every Hook, and when the host gives back control.
+inline constexpr std::uint32_t tick_threshold = 8, tick_flag = 12;
+/// In place of the fuel, for a Hook::poll at a function's entry: the tick came before the call.
+inline constexpr std::int64_t tick_of_caller = -(std::int64_t{1} << 62);
+
 /// The layout under wasm32, spelled out so that a native build writes the same code.
 namespace offset {
 inline constexpr std::uint32_t slot_callee = 0, slot_caller = 4, slot_size = 8;

@@ -153,9 +153,22 @@ void JitRuntime::end_import(Node& node) {
 }
 
 std::int64_t JitRuntime::poll(Node& node, std::int64_t fuel) {
+  if (fuel == tick_of_caller) {
+    if (!timekeeper_ || node.depth == 1) return 0;
+    probe_stack(node);
+    hooks_.tick();
+    timekeeper_->poll(*node.parent);
+    return 0;
+  }
   node.fuel = fuel;
   probe_stack(node);
   refuel(node);
+  // With fuel left, it was the timer. Else its counter holds only the host's ticks, or one that a long copy hid.
+  if (fuel >= 0) {
+    hooks_.tick();
+  } else if (-fuel < static_cast<std::int64_t>(TimerWatch::long_instruction)) {
+    hooks_.skip_ticks();
+  }
   if (timekeeper_) timekeeper_->poll(node);
   return node.fuel;
 }

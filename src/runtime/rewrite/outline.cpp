@@ -28,6 +28,7 @@ class OutlineReader {
       case SectionId::function: return repeat(reader, &OutlineReader::function);
       case SectionId::memory: return repeat(reader, &OutlineReader::own_memory);
       case SectionId::export_: return repeat(reader, &OutlineReader::export_);
+      case SectionId::start: module_.start = reader.u32(); return;
       case SectionId::code: return repeat(reader, &OutlineReader::body);
       default: return;
     }
@@ -67,11 +68,15 @@ class OutlineReader {
     if (form == structure) return repeat(reader, &OutlineReader::field);
     if (form != type_code::function) throw Error("the rewriter does not know the type form ", wasm::to_hex(form));
     signature.param_count = reader.u32();
-    for (std::uint32_t i = 0; i < signature.param_count; ++i) value_type(reader);
+    signature.params = value_types(reader, signature.param_count);
     signature.result_count = reader.u32();
+    signature.results = value_types(reader, signature.result_count);
+  }
+
+  wasm::ByteRange value_types(Reader& reader, std::uint32_t count) {
     const std::uint32_t start = reader.offset();
-    for (std::uint32_t i = 0; i < signature.result_count; ++i) value_type(reader);
-    signature.results = reader.since(start);
+    for (; count > 0; --count) value_type(reader);
+    return reader.since(start);
   }
 
   void import(Reader& reader) {

@@ -13,6 +13,7 @@ namespace wasmscope::rewrite {
 struct Signature {
   std::uint32_t param_count = 0;
   std::uint32_t result_count = 0;
+  wasm::ByteRange params;
   wasm::ByteRange results;
 };
 
@@ -24,7 +25,8 @@ struct Outline {
   wasm::Reader reader(wasm::ByteRange range) const { return {module.bytes, range}; }
   const Signature& signature(std::uint32_t function) const { return types[module.functions[function].type]; }
 
-  /// Only its bytes, imports, functions, exports and custom sections are filled in: enough to name its functions.
+  /// Only its bytes, imports, functions, exports, start and custom sections are filled in: enough to name its
+  /// functions.
   wasm::Module module;
   std::vector<wasm::Section> sections;
   std::vector<Signature> types;

@@ -58,6 +58,28 @@ void Probes::access(wasm::Opcode opcode, std::uint32_t offset) {
   out_.u32(offset);
 }
 
+void Probes::access_timer(wasm::Opcode opcode, std::uint32_t offset) {
+  constexpr std::uint8_t in_memory_aligned_to_4 = 0x42;
+  out_.op(opcode).u8(in_memory_aligned_to_4).u32(linkage_.outline().memory_is_64.size() + 1).u32(offset);
+}
+
+void Probes::poll_for_caller() {
+  if (!linkage_.plan().has_timer) return;
+  constant(0);
+  access_timer(i32_load, tick_flag);
+  if_unlikely();
+  node().op(i64_const).s64(tick_of_caller);
+  call_hook(Hook::poll);
+  out_.op(drop).op(end);
+}
+
+void Probes::clear_tick() {
+  if (!linkage_.plan().has_timer) return;
+  constant(0);
+  constant(0);
+  access_timer(i32_store, tick_flag);
+}
+
 void Probes::load_shared(std::uint32_t field) {
   shared_base();
   access(i32_load, shared(field));
@@ -120,6 +142,7 @@ void Probes::enter(std::uint32_t function) {
   }
   out_.op(end);
 
+  poll_for_caller();
   if (linkage_.plan().mode != Mode::exact) return;
   node();
   node();
@@ -145,7 +168,14 @@ void Probes::store_fuel(std::int64_t owed) {
 }
 
 void Probes::poll_if_spent() {
-  out_.op(local_get, fuel_).op(i64_const, 0).op(i64_lt_s);
+  out_.op(local_get, fuel_);
+  if (linkage_.plan().has_timer) {
+    constant(0);
+    access_timer(i64_load, tick_threshold);
+  } else {
+    out_.op(i64_const, 0);
+  }
+  out_.op(i64_lt_s);
   if_unlikely();
   node().op(local_get, fuel_);
   call_hook(Hook::poll);
@@ -199,7 +229,9 @@ void Probes::call_then(std::uint32_t function, std::uint32_t callee, Cleanup cle
 
 void Probes::write_hook_caller(Hook hook) {
   begin_function(linkage_.hook(hook));
-  out_.u32(0).op(local_get, 0);
+  out_.u32(0);
+  clear_tick();
+  out_.op(local_get, 0);
   if (hook == Hook::resolve || hook == Hook::poll) out_.op(local_get, 1);
   out_.op(global_get, linkage_.outline().imported_globals + std::to_underlying(hook));
   out_.op(extra::call_ref, linkage_.hook_type(hook)).op(end);
@@ -237,6 +269,7 @@ void Probes::write_thunk(std::uint32_t function) {
   copy_to_shared(offset::latest_stay, node_);
   call_then(function, function, [&] {
     copy_to_shared(offset::outside, outer);
+    clear_tick();
     load_shared(offset::is_timing);
     if_unlikely();
     tell(Hook::end_import);

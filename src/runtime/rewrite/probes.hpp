@@ -51,6 +51,9 @@ class Probes {
   std::uint32_t shared(std::uint32_t field) const { return linkage_.plan().shared_address + field; }
   void constant(std::uint32_t value) { out_.op(wasm::Opcode::i32_const).s64(static_cast<std::int32_t>(value)); }
   void access(wasm::Opcode opcode, std::uint32_t offset);
+  void access_timer(wasm::Opcode opcode, std::uint32_t offset);
+  void poll_for_caller();
+  void clear_tick();
   void load_shared(std::uint32_t field);
   void copy_to_shared(std::uint32_t field, std::uint32_t local);
   void call_hook(Hook hook) { out_.op(wasm::Opcode::call, linkage_.hook(hook)); }

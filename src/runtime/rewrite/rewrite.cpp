@@ -54,7 +54,8 @@ class ModuleRewriter {
     out.reserve(outline_.module.bytes.size() + code_.size());
     out.bytes(module_header);
     extend_section(type, linkage_.added_type_count(), [&] { out.bytes(linkage_.added_types().view()); });
-    extend_section(import, outline_.own_memories.size() + 1 + hook_count, [&] { write_imports(out); });
+    extend_section(import, outline_.own_memories.size() + 1 + linkage_.plan().has_timer + hook_count,
+                   [&] { write_imports(out); });
     extend_section(function, added_functions(), [&] { write_function_types(out); });
     out.bytes(declarations.view());
     write_section(out, custom, [&] { probes_.write_hints(out.name("metadata.code.branch_hint")); });
@@ -108,6 +109,8 @@ class ModuleRewriter {
     // The minimum lets the engine see that Shared is in bounds.
     constexpr std::uint32_t page_size = 1 << 16;
     begin("memory", ExternKind::memory).u8(0).u32((linkage_.plan().shared_address + offset::no_caller) / page_size + 1);
+    constexpr std::uint8_t shared_with_max = 3;
+    if (linkage_.plan().has_timer) begin("timer", ExternKind::memory).u8(shared_with_max).u32(1).u32(1);
     for (std::uint8_t i = 0; i < hook_count; ++i) {
       begin(concat("h", i), ExternKind::global).u8(type_code::ref).s64(linkage_.hook_type(Hook{i})).u8(0);
     }

@@ -27,10 +27,11 @@ struct Plan {
   std::vector<Callee> callees;              // for each function import
   Tag first_tag = 0;
   std::uint32_t shared_address = 0;
+  bool has_timer = false;
 };
 
 /// The module's own imports come first. Then, from this module: "m0"... for the memories that it used to define,
-/// "memory" for the one that holds Shared, and "h0"... for the Hooks.
+/// "memory" for the one that holds Shared, "timer" if there is one, and "h0"... for the Hooks.
 inline constexpr std::string_view import_module = "wasmscope:hooks";
 
 struct Rewritten {

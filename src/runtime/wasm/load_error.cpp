@@ -17,7 +17,7 @@ std::string load_message(LoadError::Kind kind, std::uint32_t offset, std::string
     case LoadError::Kind::limit: return concat("module past a limit: ", cause, place);
     case LoadError::Kind::unsupported:
       return concat("the module uses ", cause, place,
-                    ", which wasmscope's interpreter does not support; it needs a JIT engine, such as the browser's");
+                    ", which wasmscope's interpreter does not support; run it from JavaScript with engine: 'jit'");
   }
   std::unreachable();
 }

@@ -90,7 +90,7 @@ TEST_CASE("a fault in a body names the function, the byte and the types") {
 TEST_CASE("a proposal that the interpreter lacks is refused by name") {
   const auto check_needs = [](Bytes bytes, std::string_view proposal) {
     check_refused(bytes, Kind::unsupported, concat("the module uses ", proposal));
-    check_refused(bytes, Kind::unsupported, "it needs a JIT engine, such as the browser's");
+    check_refused(bytes, Kind::unsupported, "run it from JavaScript with engine: 'jit'");
     CHECK_FALSE(split_sections(bytes).empty());
   };
   const auto with = [](std::string_view flags, std::string_view fields) {

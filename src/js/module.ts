@@ -1,0 +1,78 @@
+// What a Module offers, and the parts that it is made of.
+import type { Binary } from './bytes.js';
+import { check, text } from './checks.js';
+import type { Core } from './core.js';
+import { runHere } from './engines.js';
+import { type InstantiateOptions, type InterceptOptions, Jit } from './jit/jit.js';
+import { type Profile, RecordedProfile, readProfile } from './profile.js';
+import { type ProfileOptions, Profiler } from './profiler.js';
+import { checkRun, type RunOptions, type RunResult } from './run.js';
+import { startTimer } from './timer.js';
+import type { WorkerLike } from './workers/messages.js';
+import { Reporter } from './workers/reporter.js';
+import { runInWorker } from './workers/run.js';
+
+export interface Module {
+  readonly isProfiling: boolean;
+  /** Starts recording every run, those under way included. Throws if a profile is already running. */
+  startProfile(options?: ProfileOptions): void;
+  /** Ends the recording at once. Rejects if no profile is running. */
+  stopProfile(): Promise<Profile>;
+  /** Puts a marker in the running profile, if there is one. */
+  mark(name: string): void;
+  /** Runs a WASI command, or calls an export. Rejects if it cannot start or is aborted; a trap is a result. */
+  run(bytes: Binary, options?: RunOptions): Promise<RunResult>;
+  /** `WebAssembly.instantiate`, with the instance rewritten so that profiles see it. */
+  instantiate(
+    bytes: Binary,
+    imports?: WebAssembly.Imports,
+    options?: InstantiateOptions,
+  ): Promise<WebAssembly.WebAssemblyInstantiatedSource>;
+  instantiate(
+    module: WebAssembly.Module,
+    imports?: WebAssembly.Imports,
+    options?: InstantiateOptions,
+  ): Promise<WebAssembly.Instance>;
+  /** Does the same for every module that other code instantiates from now on. Returns the undo. */
+  intercept(options?: InterceptOptions): () => void;
+  /** Reads what `export('firefox')` or the command wrote, gzipped or not. */
+  loadProfile(data: Binary | string): Promise<Profile>;
+  /** One profile with the threads of all of these, lined up in time. */
+  mergeProfiles(profiles: readonly Profile[]): Profile;
+  /** Has every profile cover a worker that calls `joinProfile`. Returns the undo: await it before ending the worker. */
+  addWorker(worker: WorkerLike, name?: string): () => Promise<void>;
+  /** In a worker: takes the data of each message, and returns true for those that `addWorker` caused. */
+  joinProfile(message: unknown): boolean;
+}
+
+export async function assembleModule(loading: Promise<Core>, uploadUrl?: string | URL) {
+  const [core, timer] = await Promise.all([loading, startTimer(loading)]);
+  const profiler = new Profiler(core, timer);
+  const reporter = new Reporter(core, profiler);
+  const jit = new Jit(core, profiler);
+  const module: Module = {
+    get isProfiling() {
+      return core.isProfiling();
+    },
+    startProfile: (profileOptions = {}) => profiler.start(profileOptions),
+    stopProfile: async () => new RecordedProfile(await profiler.stop(), uploadUrl),
+    mark: (name) => profiler.mark(name),
+    async run(bytes, runOptions = {}) {
+      checkRun(bytes, runOptions);
+      if (runOptions.worker) return runInWorker(profiler.team, bytes, runOptions);
+      return runHere(core, jit, bytes, runOptions);
+    },
+    instantiate: jit.instantiate.bind(jit) as Module['instantiate'],
+    intercept: (interceptOptions) => jit.intercept(interceptOptions),
+    loadProfile: async (data) => new RecordedProfile(await readProfile(core, data), uploadUrl),
+    mergeProfiles: (profiles) => new RecordedProfile(RecordedProfile.merge(core, profiles), uploadUrl),
+    addWorker(worker, name) {
+      check('addWorker: the worker', worker, { expected: 'a Worker', accepts: () => !!worker?.postMessage });
+      if (name !== undefined) check('addWorker: the name', name, text);
+      const leave = profiler.team.add(worker, name);
+      return () => leave();
+    },
+    joinProfile: (message) => reporter.obey(message),
+  };
+  return { module, jit };
+}

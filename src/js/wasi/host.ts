@@ -1,0 +1,118 @@
+// The imports of one run on the JIT, and what they can do to end it.
+import { check } from '../checks.js';
+import { member, messageOf } from '../interpreter/imports.js';
+import { native } from '../jit/native.js';
+import { type Imports, importsRule, type RunOptions } from '../run.js';
+import type { Shim } from './wasi-shim.js';
+
+const WASI_MODULE = 'wasi_snapshot_preview1';
+
+// (module (func (export "") unreachable))
+const TRAPPER = Uint8Array.of(
+  0,
+  97,
+  115,
+  109,
+  1,
+  0,
+  0,
+  0,
+  1,
+  4,
+  1,
+  96,
+  0,
+  0,
+  3,
+  2,
+  1,
+  0,
+  7,
+  4,
+  1,
+  0,
+  0,
+  0,
+  10,
+  5,
+  1,
+  3,
+  0,
+  0,
+  11,
+);
+
+type Ending = { exitCode: number } | { message: string; cause: unknown } | { aborted: true };
+type Callable = (...args: unknown[]) => unknown;
+
+export class Host {
+  /** Set once an import has ended the run. The trap that carries this out has one frame of ours on top. */
+  ending: Ending | undefined;
+  instance: WebAssembly.Instance | undefined;
+
+  readonly #signal: AbortSignal;
+  readonly #trap = new native.Instance(new native.Module(TRAPPER)).exports[''] as () => never;
+  #importedMemory: WebAssembly.Memory | undefined;
+
+  constructor(signal: AbortSignal) {
+    this.#signal = signal;
+  }
+
+  memory = (): WebAssembly.Memory => {
+    const memory = this.instance?.exports.memory ?? this.#importedMemory;
+    if (memory instanceof WebAssembly.Memory) return memory;
+    throw new Error('on the JIT, a guest\'s memory can be reached only if it is exported as "memory"');
+  };
+
+  /** The caller's imports take precedence over WASI. Throws if one is missing. */
+  link(module: WebAssembly.Module, given: RunOptions['imports'] = {}, shim: Shim): WebAssembly.Imports {
+    const { memory } = this;
+    const guest = {
+      get memory() {
+        return new Uint8Array(memory().buffer);
+      },
+    };
+    const own = typeof given === 'function' ? given(guest) : given;
+    check('run: the imports', own, importsRule);
+    const builtIn: Imports = {
+      [WASI_MODULE]: { ...shim.imports, proc_exit: (code: number) => this.#end({ exitCode: code }) },
+      env: { emscripten_notify_memory_growth() {} },
+    };
+    const linked: Imports = Object.create(null);
+    for (const { module: from, name, kind } of native.Module.imports(module)) {
+      const value = member(member(own, from), name) ?? member(member(builtIn, from), name);
+      if (value === undefined) {
+        throw new Error(
+          `missing import: ${kind} ${from}.${name}. Only ${WASI_MODULE} is built in; a module that comes with JavaScript glue needs that glue, under intercept()`,
+        );
+      }
+      if (value instanceof WebAssembly.Memory) this.#importedMemory ??= value;
+      linked[from] = Object.assign(linked[from] ?? Object.create(null), {
+        [name]:
+          kind === 'function' && typeof value === 'function'
+            ? this.#guard(`${from}.${name}`, value as Callable)
+            : value,
+      });
+    }
+    return linked as WebAssembly.Imports;
+  }
+
+  #guard(name: string, callee: Callable): Callable {
+    return (...args) => {
+      let result: unknown;
+      try {
+        result = callee(...args);
+      } catch (cause) {
+        if (this.ending) throw cause;
+        this.#end({ message: `import ${name} threw: ${messageOf(cause)}`, cause });
+      }
+      return this.#signal.aborted ? this.#end({ aborted: true }) : result;
+    };
+  }
+
+  /** With a real trap, since the guest could catch an exception, and would run its destructors for one. */
+  #end(ending: Ending): never {
+    this.ending = ending;
+    return this.#trap();
+  }
+}

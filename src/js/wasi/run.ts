@@ -1,0 +1,87 @@
+// Runs a module on the engine's own compiler, with the options and the result of a run on the interpreter.
+import { type Binary, toBytes } from '../bytes.js';
+import { type Core, type PlannedCall, unwrap } from '../core.js';
+import { GuestFiles } from '../files.js';
+import { SLOT_BYTES, Values } from '../interpreter/values.js';
+import type { Jit } from '../jit/jit.js';
+import { compile } from '../jit/sources.js';
+import { guestOutput } from '../output.js';
+import { pause } from '../pause.js';
+import { commandLine, type RunOptions, type RunResult, TRAP_EXIT_CODE, type Trap } from '../run.js';
+import { Host } from './host.js';
+
+const TRAP_FRAMES = 100;
+
+function call(instance: WebAssembly.Instance, { name, params, results, slots }: PlannedCall): unknown[] {
+  const values = new Values();
+  const args = params.map((type, i) => values.result(type, new DataView(slots.buffer, i * SLOT_BYTES)));
+  const returned = (instance.exports[name] as (...args: unknown[]) => unknown)(...args);
+  const list = results.length > 1 ? (returned as unknown[]) : [returned];
+  return results.map((type, i) => (type === 'funcref' && list[i] ? type : list[i]));
+}
+
+/** An engine records only ten frames unless it is told otherwise. */
+function withLongStacks<T>(action: () => T): T {
+  const limit = Reflect.get(Error, 'stackTraceLimit');
+  Reflect.set(Error, 'stackTraceLimit', TRAP_FRAMES);
+  try {
+    return action();
+  } finally {
+    Reflect.set(Error, 'stackTraceLimit', limit);
+  }
+}
+
+function describeTrap(core: Core, bytes: Uint8Array, thrown: unknown, byImport: Omit<Trap, 'stack'> | undefined): Trap {
+  const { message, stack = '' } = thrown instanceof Error ? thrown : { message: 'uncaught exception' };
+  const frames = [...stack.matchAll(/:wasm-function\[(\d+)\]/g)].map(([, index]) => Number(index));
+  const trap = byImport ?? { message };
+  return { ...trap, stack: unwrap(core.reportTrap(bytes, trap.message, frames.slice(byImport ? 1 : 0))) };
+}
+
+export async function runOnJit(core: Core, jit: Jit, given: Binary, options: RunOptions): Promise<RunResult> {
+  const { name, invoke, invokeArgs, argv, env } = commandLine(options);
+  const { symbols, stdin = '' } = options;
+  const output = guestOutput(options);
+  output.signal.throwIfAborted();
+  const bytes =
+    symbols === undefined ? toBytes(given).slice() : unwrap(core.withSymbols(toBytes(given), toBytes(symbols)));
+  const calls = unwrap(core.planRun(bytes, invoke, invokeArgs));
+  if (calls.some(({ results }) => results.includes('v128') || results.includes('exnref'))) {
+    throw new Error("on the JIT an export cannot return a v128 or an exnref: use engine: 'interpreter'");
+  }
+  const files = options.files && new GuestFiles(options.files);
+
+  const [module, { createShim }] = await Promise.all([compile(bytes), import('./wasi-shim.js'), pause(0, undefined)]);
+  const host = new Host(output.signal);
+  const { onStdout, onStderr } = output;
+  const shim = createShim({
+    argv,
+    env,
+    stdin: toBytes(stdin),
+    files: files?.contents,
+    onStdout,
+    onStderr,
+    memory: host.memory,
+  });
+  const imports = host.link(module, options.imports, shim);
+
+  const result: RunResult = { exitCode: 0, results: [], files: {}, trap: undefined };
+  try {
+    output.signal.throwIfAborted();
+    const instance = (await jit.instantiate(module, imports, { name })) as WebAssembly.Instance;
+    host.instance = instance;
+    output.signal.throwIfAborted();
+    for (const planned of calls) result.results = withLongStacks(() => call(instance, planned));
+  } catch (thrown) {
+    const { ending } = host;
+    if (thrown instanceof WebAssembly.LinkError) throw thrown;
+    if (ending && 'exitCode' in ending) {
+      Object.assign(result, ending, { results: [] });
+    } else if (!output.signal.aborted) {
+      const trap = describeTrap(core, bytes, thrown, ending && 'message' in ending ? ending : undefined);
+      Object.assign(result, { exitCode: TRAP_EXIT_CODE, results: [], trap });
+    }
+  }
+  output.end();
+  return { ...result, files: files?.respell(shim.readFiles()) ?? {} };
+}

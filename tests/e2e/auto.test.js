@@ -1,0 +1,60 @@
+// wasmscope/auto: one script that profiles whatever loads after it.
+import assert from 'node:assert/strict';
+import { execFile } from 'node:child_process';
+import test from 'node:test';
+import { promisify } from 'node:util';
+import { browserSuite, openTab } from '../support/browser.js';
+import { root } from '../support/cli.js';
+
+const { browser, host } = await browserSuite(test);
+const pageUrl = `${host.url}tests/apps/auto.html`;
+
+test('the tag holds early instantiations until it is ready, and says which it could not hold', async (t) => {
+  const page = await openTab(t, browser, pageUrl);
+  const seen = await page.evaluate(async () => {
+    const answers = [await held, unheld];
+    const { functions, warnings } = (await wasmscope.stopProfile()).summary();
+    const requests = performance.getEntriesByType('resource').map(({ name }) => new URL(name).pathname);
+    return {
+      answers,
+      calls: functions.map(({ name, calls }) => [name, calls]),
+      warnings,
+      requests,
+      own: 'Module' in window,
+    };
+  });
+  assert.deepEqual([seen.answers, seen.calls], [[42, 42], [['answer', 1]]]);
+  assert.match(seen.warnings.join(), /came before wasmscope had loaded/);
+  assert.deepEqual([seen.requests, seen.own], [['/dist/auto.js'], false]);
+});
+
+test("an unmodified worker joins the page's profile, and sees only its own messages", async (t) => {
+  const page = await openTab(t, browser, pageUrl);
+  const script = `importScripts('${host.url}dist/auto.js');
+    onmessage = ({ data }) => {
+      self.Module = { locateFile: (name) => data + name, print: (line) => postMessage(line) };
+      importScripts(data + 'named.js');
+    };`;
+  const { line, collatz } = await page.evaluate(async (script) => {
+    await held;
+    const worker = new Worker(URL.createObjectURL(new Blob([script], { type: 'text/javascript' })));
+    wasmscope.addWorker(worker);
+    worker.postMessage(`${origin}/build/apps/`);
+    const { data: line } = await new Promise((resolve) => worker.addEventListener('message', resolve));
+    const { functions } = (await wasmscope.stopProfile()).summary();
+    return { line, collatz: functions.find(({ name }) => name.startsWith('demo::collatz')) };
+  }, script);
+  assert.deepEqual([line, collatz.calls], ['3142 steps', 3242]);
+});
+
+test('in Node, --import wasmscope/auto profiles sql.js', async () => {
+  const script = `wasmscope.startProfile();
+    const SQL = await (await import('sql.js')).default();
+    console.log(new SQL.Database().exec('select 6 * 7')[0].values[0][0]);
+    console.log((await wasmscope.stopProfile()).summary().functions.length);`;
+  const args = ['--import', 'wasmscope/auto', '--input-type=module', '--eval', script];
+  const { stdout } = await promisify(execFile)(process.execPath, args, { cwd: root, timeout: 60_000 });
+  const [answer, functions] = stdout.split('\n').map(Number);
+  assert.equal(answer, 42);
+  assert.ok(functions > 100, stdout);
+});
