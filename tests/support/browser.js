@@ -39,7 +39,8 @@ const TYPES = {
 const ISOLATION = { 'Cross-Origin-Opener-Policy': 'same-origin', 'Cross-Origin-Embedder-Policy': 'require-corp' };
 
 /** Serves the checkout, with an empty page at `/` that forbids eval. The page is under `pageUrl`. */
-export async function serveCheckout({ isolated = false } = {}) {
+export async function serveCheckout({ isolated = false, knowsWasm = false } = {}) {
+  const types = knowsWasm ? { ...TYPES, '.wasm': 'application/wasm' } : TYPES;
   const server = createServer(async (request, response) => {
     const path = new URL(request.url, 'http://127.0.0.1').pathname.replace(/(?<=.)\/$/, '/index.html');
     response.setHeaders(new Map(Object.entries(isolated ? ISOLATION : {})));
@@ -49,7 +50,7 @@ export async function serveCheckout({ isolated = false } = {}) {
       return;
     }
     const body = await readFile(join(root, path)).catch(() => undefined);
-    response.writeHead(body ? 200 : 404, { 'Content-Type': TYPES[extname(path)] ?? 'application/octet-stream' });
+    response.writeHead(body ? 200 : 404, { 'Content-Type': types[extname(path)] ?? 'application/octet-stream' });
     response.end(body);
   });
   await once(server.listen(0, '127.0.0.1'), 'listening');
