@@ -7,3 +7,13 @@ wasmscope_guest(longjmp SOURCES longjmp.c OPTIONS -sSUPPORT_LONGJMP=wasm LINK_OP
 wasmscope_guest(wasi-edges SOURCES wasi-edges.c LINK_OPTIONS -O1)
 
 add_custom_target(test_programs DEPENDS guest_exceptions guest_longjmp guest_wasi-edges)
+
+# longjmp.c with Emscripten's JavaScript around it, and each of its two ways to jump.
+foreach(kind IN ITEMS emscripten wasm)
+  add_executable(glued_longjmp_${kind} longjmp.c)
+  target_compile_options(glued_longjmp_${kind} PRIVATE -O2 -sSUPPORT_LONGJMP=${kind})
+  target_link_options(glued_longjmp_${kind} PRIVATE -O1 --profiling-funcs -sSUPPORT_LONGJMP=${kind})
+  set_target_properties(glued_longjmp_${kind} PROPERTIES
+    OUTPUT_NAME longjmp-${kind} SUFFIX .mjs RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/../guests)
+  add_dependencies(test_programs glued_longjmp_${kind})
+endforeach()

@@ -158,7 +158,6 @@ void BodyRewriter::open(wasm::Opcode opener) {
   if (opener != if_) return;
   opened.owed_at_if = owed_;
   opened.is_live_at_if = is_live_;
-  is_stored_ = false;
 }
 
 void BodyRewriter::begin_loop() {
@@ -225,10 +224,7 @@ void BodyRewriter::arrive(Label& target) {
   if (demands_[target.ordinal].catches) store();
 }
 
-void BodyRewriter::branch(std::uint32_t depth) {
-  arrive(label(depth));
-  is_stored_ = false;
-}
+void BodyRewriter::branch(std::uint32_t depth) { arrive(label(depth)); }
 
 void BodyRewriter::branch_table() {
   const std::uint32_t count = reader_.u32();

@@ -80,7 +80,7 @@ class BodyRewriter {
   std::uint32_t copied_ = 0;  // the input up to here has been dealt with
   std::int64_t owed_ = 0;
   bool is_live_ = true;    // control may get here
-  bool is_stored_ = true;  // the Node has all the count but this basic block's
+  bool is_stored_ = true;  // the Node has all the count up to the latest call or label
   bool needs_second_pass_ = false;
   std::vector<Label> labels_;
   std::vector<Demand> demands_;  // by ordinal
