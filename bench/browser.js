@@ -78,8 +78,8 @@ const compareModes = (setting, { rounds }) =>
     );
   });
 
-async function inBrowser(programs, measure) {
-  const [browser, host] = await Promise.all([launchBrowser(), serveCheckout()]);
+async function inBrowser({ programs, isolated }, measure) {
+  const [browser, host] = await Promise.all([launchBrowser(), serveCheckout({ isolated })]);
   try {
     for (const program of programs) await measure({ browser, host, program });
   } finally {
@@ -88,5 +88,6 @@ async function inBrowser(programs, measure) {
   }
 }
 
-export const browserSuite = (options) => inBrowser(options.programs, (setting) => compareEngines(setting, options));
-export const overheadSuite = (options) => inBrowser(['sqlite'], (setting) => compareModes(setting, options));
+export const browserSuite = (options) => inBrowser(options, (setting) => compareEngines(setting, options));
+export const overheadSuite = (options) =>
+  inBrowser({ ...options, programs: ['sqlite'] }, (setting) => compareModes(setting, options));

@@ -118,8 +118,8 @@ async function compareRewriting(rounds) {
   await compare("Rewriting Pyodide's module, in Node", contenders, { rounds, ratios: [['binaryen.js', 'wasmscope']] });
 }
 
-export async function jitSuite({ programs, rounds }) {
-  const [browser, host] = await Promise.all([launchBrowser(), serveCheckout()]);
+export async function jitSuite({ programs, rounds, isolated }) {
+  const [browser, host] = await Promise.all([launchBrowser(), serveCheckout({ isolated })]);
   try {
     const session = { browser, host };
     const version = await browser.version();
@@ -136,8 +136,8 @@ export async function jitSuite({ programs, rounds }) {
   }
 }
 
-export async function boundariesSuite({ rounds }) {
-  const [browser, host] = await Promise.all([launchBrowser(), serveCheckout()]);
+export async function boundariesSuite({ rounds, isolated }) {
+  const [browser, host] = await Promise.all([launchBrowser(), serveCheckout({ isolated })]);
   try {
     const session = { browser, host };
     await compareWarm('A million cheap imports, ten times', session, rounds, loadProgram, [...wat(IMPORTS)], 10);

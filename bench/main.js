@@ -20,6 +20,7 @@ const USAGE = `Usage: scripts/bench [options]
   --suite NAME                ${Object.keys(SUITES).join(', ')}; repeatable (default: all)
   --program NAME              ${PROGRAMS.join(', ')}; repeatable (default: all)
   --rounds N                  how often each contender runs (default: 5)
+  --isolated                  makes the pages cross-origin isolated, so that samples come from the timer
   --peer NAME=COMMAND         another native engine: a shell command that is given a module's path, calls its
                               export "run" and prints the result
   --browser-peer NAME=FILE    another engine in Chromium: a self-contained ES module whose default export is
@@ -46,6 +47,7 @@ function readOptions() {
       peer: list,
       'browser-peer': list,
       rounds: { type: 'string', default: '5' },
+      isolated: { type: 'boolean' },
       help: { type: 'boolean' },
     },
   });
@@ -54,6 +56,7 @@ function readOptions() {
     suites: values.help ? [] : chosen('suite', values.suite, Object.keys(SUITES)),
     programs: chosen('program', values.program, PROGRAMS),
     rounds: Number(values.rounds),
+    isolated: values.isolated,
     peers: (values.peer ?? []).map(named),
     browserPeers: (values['browser-peer'] ?? []).map(named),
   };

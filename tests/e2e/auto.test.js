@@ -29,22 +29,24 @@ test('the tag holds early instantiations until it is ready, and says which it co
 });
 
 test("an unmodified worker joins the page's profile, and sees only its own messages", async (t) => {
-  const page = await openTab(t, browser, pageUrl);
+  const page = await openTab(t, browser, `${host.url}tests/apps/blank.html`);
+  await page.addScriptTag({ url: '/dist/auto.js' });
   const script = `importScripts('${host.url}dist/auto.js');
     onmessage = ({ data }) => {
       self.Module = { locateFile: (name) => data + name, print: (line) => postMessage(line) };
       importScripts(data + 'named.js');
     };`;
-  const { line, collatz } = await page.evaluate(async (script) => {
-    await held;
+  const { line, collatz, warnings } = await page.evaluate(async (script) => {
+    await wasmscope.ready;
+    wasmscope.startProfile();
     const worker = new Worker(URL.createObjectURL(new Blob([script], { type: 'text/javascript' })));
     wasmscope.addWorker(worker);
     worker.postMessage(`${origin}/build/apps/`);
     const { data: line } = await new Promise((resolve) => worker.addEventListener('message', resolve));
-    const { functions } = (await wasmscope.stopProfile()).summary();
-    return { line, collatz: functions.find(({ name }) => name.startsWith('demo::collatz')) };
+    const { functions, warnings } = (await wasmscope.stopProfile()).summary();
+    return { line, warnings, collatz: functions.find(({ name }) => name.startsWith('demo::collatz')) };
   }, script);
-  assert.deepEqual([line, collatz.calls], ['3142 steps', 3242]);
+  assert.deepEqual([line, collatz.calls, warnings], ['3142 steps', 3242, []]);
 });
 
 test('in Node, --import wasmscope/auto profiles sql.js', async () => {

@@ -22,7 +22,10 @@ export class Notes {
 
   constructor(core: Core, profiler: Profiler) {
     profiler.beforeStop.push((options) => {
-      for (const warning of this.#warningsFor(options)) core.warnInProfile(warning);
+      for (const warning of this.#warningsFor(options)) {
+        // A page may well leave all its WebAssembly to the workers, which speak for themselves.
+        if (warning !== NO_MODULE || !profiler.team.isRecording) core.warnInProfile(warning);
+      }
     });
   }
 

@@ -63,7 +63,10 @@ export class Recording {
 
   #endIn(ms: number): void {
     clearTimeout(this.#deadline);
-    this.#deadline = setTimeout(() => this.#end(), ms);
+    // In two halves: if this thread is what was busy, the answer may be queued behind the first timer.
+    this.#deadline = setTimeout(() => {
+      this.#deadline = setTimeout(() => this.#end(), ms / 2);
+    }, ms / 2);
   }
 
   #end(): void {

@@ -24,6 +24,11 @@ export class Team {
     this.#core = core;
   }
 
+  /** Whether the running profile covers any worker. */
+  get isRecording(): boolean {
+    return !!this.#profile?.recordings.length;
+  }
+
   /** Returns what takes the worker out again. That resolves once its recording is safe. */
   add(worker: WorkerLike, wantedName?: string): (patienceMs?: number) => Promise<void> {
     const members = [...this.#members];
