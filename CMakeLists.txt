@@ -1,11 +1,16 @@
 cmake_minimum_required(VERSION 3.28)
 project(wasmscope VERSION 0.1.0 LANGUAGES C CXX)
 
-option(WASMSCOPE_TESTS "Build the tests" ${PROJECT_IS_TOP_LEVEL})
-
 set(CMAKE_CXX_STANDARD 23)
 set(CMAKE_CXX_STANDARD_REQUIRED ON)
 set(CMAKE_CXX_SCAN_FOR_MODULES OFF)
+
+if(NOT PROJECT_IS_TOP_LEVEL)
+  include(cmake/embedding.cmake)
+  return()
+endif()
+
+option(WASMSCOPE_TESTS "Build the tests" ON)
 
 include(cmake/targets.cmake)
 include(cmake/dependencies.cmake)
@@ -19,6 +24,7 @@ if(EMSCRIPTEN)
   add_subdirectory(web)
   add_subdirectory(bench/programs)
 else()
+  add_subdirectory(src/embed)
   add_subdirectory(src/helper)
 endif()
 

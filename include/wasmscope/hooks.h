@@ -29,8 +29,9 @@ typedef uint32_t wasmscope_stack;
 #define WASMSCOPE_MAIN_STACK 0u
 
 typedef enum {
-  WASMSCOPE_SCRIPT,   ///< Runs in the interpreter, which polls.
-  WASMSCOPE_BUILTIN,  ///< Cannot poll, so it is timed: on its first calls, while it is slow, and now and then.
+  WASMSCOPE_SCRIPT,    ///< Runs in the interpreter, which polls.
+  WASMSCOPE_BUILTIN,   ///< Cannot poll, so it is timed: on its first calls, while it is slow, and now and then.
+  WASMSCOPE_UNLISTED,  ///< A builtin that has no frame: it is timed for its caller.
 } wasmscope_kind;
 
 typedef enum { WASMSCOPE_OFF, WASMSCOPE_EXACT, WASMSCOPE_SAMPLE } wasmscope_mode;

@@ -26,7 +26,7 @@ file(GLOB sources CONFIGURE_DEPENDS *.cpp)
 add_executable(wasmscope ${sources})
 wasmscope_configure(wasmscope)
 target_include_directories(wasmscope SYSTEM PRIVATE ${WASMSCOPE_HTTPLIB_INCLUDE})
-target_link_libraries(wasmscope PRIVATE wasmscope::runtime wasmscope::formats wasmscope_page CLI11::CLI11 ZLIB::ZLIB
+target_link_libraries(wasmscope PRIVATE wasmscope::runtime wasmscope::lua_script wasmscope::formats wasmscope_page CLI11::CLI11 ZLIB::ZLIB
                                         Threads::Threads)
 
 # Nothing here is hot. CLI11 and httplib are slow to compile, so each has one file that is built apart.

@@ -21,6 +21,7 @@ constexpr const char* main_footer = R"(Examples:
 constexpr const char* run_footer = R"(Examples:
   wasmscope run app.wasm --dir . -- input.txt --verbose
   wasmscope run lib.wasm --invoke add -- 2 -3
+  wasmscope run script.lua -- input.txt
   wasmscope run app.wasm --exclude 'mem*' --trace parse -o out/profile.json.gz
 
 Exit status: the program's own; 134 after a trap, 130 after Ctrl-C, 2 for bad input.)";
@@ -49,9 +50,10 @@ std::vector<CLI::Option*> add_serve_options(CLI::App& app, ServeOptions& options
 }
 
 CLI::App* add_run(CLI::App& app, RunCommand& command) {
-  CLI::App& run = *app.add_subcommand("run", "Run a WebAssembly program and profile it");
+  CLI::App& run = *app.add_subcommand("run", "Run a WebAssembly program or a Lua script and profile it");
   run.usage("wasmscope run PROGRAM [OPTIONS] [-- ARGS]")->footer(run_footer);
-  run.add_option("PROGRAM", command.program, "A .wasm file: a WASI program, or any module with --invoke")
+  run.add_option("PROGRAM", command.program,
+                 "A .lua script, or a .wasm file: a WASI program, or any module with --invoke")
       ->required()
       ->option_text(" ");
   run.add_option("--invoke", command.invoke, "Call this export with ARGS and print its results")->option_text("NAME");

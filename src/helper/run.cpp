@@ -4,6 +4,7 @@
 #include <cstring>
 #include <filesystem>
 #include <format>
+#include <ranges>
 
 #include "helper/commands.hpp"
 #include "helper/files.hpp"
@@ -13,6 +14,8 @@
 #include "helper/signals.hpp"
 #include "helper/terminal.hpp"
 #include "profiler/error.hpp"
+#include "profiler/tracker.hpp"
+#include "runtime/lua/script.hpp"
 #include "runtime/program.hpp"
 
 namespace wasmscope::helper {
@@ -62,8 +65,22 @@ std::unique_ptr<Program> load_program(Recorder& recorder, const RunCommand& comm
   }
 }
 
+std::unique_ptr<lua::Script> load_script(const RunCommand& command) {
+  if (command.invoke || !command.dirs.empty() || !command.env.empty()) {
+    throw Error("--invoke, --dir and --env are for WebAssembly: a Lua script has your files and environment");
+  }
+  // Lua reads it later, but a file that cannot be read is bad input, not the script's error.
+  if (std::error_code ignored; !std::filesystem::is_fifo(command.program, ignored)) read_file(command.program, 1024);
+  return std::make_unique<lua::Script>(command.program, command.args, !command.no_profile);
+}
+
+void run_to_end(lua::Script& script) {
+  const CancelOnSignal cancel_on_signal([&script] { script.cancel(); });
+  script.advance();
+}
+
 void run_to_end(Program& program) {
-  const CancelOnSignal cancel_on_signal(program);
+  const CancelOnSignal cancel_on_signal([&program] { program.cancel(); });
   for (Program::Progress progress = program.advance(); !progress.finished; progress = program.advance()) {
     if (progress.sleep_ms > 0) pause_for(progress.sleep_ms);
   }
@@ -81,13 +98,23 @@ std::string format_value(const Value& value) {
   }
 }
 
-/// Tells how the program ended, and returns the exit status for that.
-int report_outcome(const Outcome& outcome) {
-  // A program may see its input end, and finish, before it sees that it was cancelled.
-  if (const int signal = caught_signal()) {
-    if (signal != SIGPIPE) complain(signal == SIGINT ? "interrupted" : concat("stopped by signal ", signal));
-    return exit_status::for_signal(signal);
+/// Comes before any outcome: a program may see its input end, and finish, before it sees that it was cancelled.
+int report_signal(int signal) {
+  if (signal != SIGPIPE) complain(signal == SIGINT ? "interrupted" : concat("stopped by signal ", signal));
+  return exit_status::for_signal(signal);
+}
+
+/// These two tell how the program ended, and return the exit status for that.
+int report_outcome(const lua::Script::Outcome& outcome) {
+  const std::string message = outcome.error.empty() ? "" : "lua: " + outcome.error;
+  for (const auto line : std::views::split(message, '\n')) {
+    const std::string_view text(line);
+    say(text.starts_with('\t') ? concat("    ", text.substr(1)) : std::string(text));
   }
+  return outcome.exit_code & 0xff;
+}
+
+int report_outcome(const Outcome& outcome) {
   if (outcome.trap) {
     complain("trap: " + outcome.trap->message);
     for (const std::string& function : outcome.trap->stack) say("    at " + function);
@@ -126,16 +153,16 @@ int deliver_profile(Profile profile, const RunCommand& command) {
   return status;
 }
 
-}  // namespace
-
-int execute(const RunCommand& command) {
-  Recorder recorder(system_clock(), Trigger::timer_thread);
-  const std::unique_ptr<Program> program = load_program(recorder, command);
+template <typename Runnable>
+int run_and_deliver(Recorder& recorder, const std::unique_ptr<Runnable>& program, const RunCommand& command) {
+  const auto report = [&] {
+    return caught_signal() != 0 ? report_signal(caught_signal()) : report_outcome(program->outcome());
+  };
   prepare_outputs(command.outputs);
   catch_signals();
   if (command.no_profile) {
     run_to_end(*program);
-    return report_outcome(program->outcome());
+    return report();
   }
 
   recorder.start({.mode = command.mode,
@@ -145,9 +172,17 @@ int execute(const RunCommand& command) {
                   .trace = command.trace});
   run_to_end(*program);
   Profile profile = recorder.stop();
-  const int program_status = report_outcome(program->outcome());
+  const int program_status = report();
   const int delivery_status = deliver_profile(std::move(profile), command);
   return program_status != 0 ? program_status : delivery_status;
+}
+
+}  // namespace
+
+int execute(const RunCommand& command) {
+  Recorder& recorder = hooked_recorder();
+  if (command.program.ends_with(".lua")) return run_and_deliver(recorder, load_script(command), command);
+  return run_and_deliver(recorder, load_program(recorder, command), command);
 }
 
 }  // namespace wasmscope::helper

@@ -18,7 +18,7 @@ namespace {
 
 std::atomic<int> noted_signal = 0;
 std::atomic<std::int64_t> noted_at_ms = 0;
-std::atomic<Program*> cancellable_program = nullptr;
+std::atomic<const std::function<void()>*> cancel_program = nullptr;
 int null_device = -1;
 int wake_pipe[2] = {-1, -1};
 
@@ -29,8 +29,8 @@ std::int64_t signal_safe_now_ms() {
 }
 
 void on_signal(int signal) {
-  Program* const program = cancellable_program;
-  if (signal == SIGPIPE && !program) return;
+  const auto* const cancel = cancel_program.load();
+  if (signal == SIGPIPE && !cancel) return;
   const int saved_errno = errno;
   if (noted_signal == 0) {
     noted_at_ms = signal_safe_now_ms();
@@ -40,8 +40,8 @@ void on_signal(int signal) {
     std::signal(signal, SIG_DFL);
     std::raise(signal);
   }
-  if (program) {
-    program->cancel();
+  if (cancel) {
+    (*cancel)();
     // A read or write that is blocked, or about to be, must return for the program to reach its next poll.
     dup2(null_device, STDIN_FILENO);
     dup2(null_device, STDOUT_FILENO);
@@ -90,11 +90,11 @@ void pause_for(double duration_ms) {
 
 void wake() { std::ignore = ::write(wake_pipe[1], "", 1); }
 
-CancelOnSignal::CancelOnSignal(Program& program) {
-  cancellable_program = &program;
-  if (noted_signal != 0) program.cancel();
+CancelOnSignal::CancelOnSignal(std::function<void()> cancel) : cancel_(std::move(cancel)) {
+  cancel_program = &cancel_;
+  if (noted_signal != 0) cancel_();
 }
 
-CancelOnSignal::~CancelOnSignal() { cancellable_program = nullptr; }
+CancelOnSignal::~CancelOnSignal() { cancel_program = nullptr; }
 
 }  // namespace wasmscope::helper

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "runtime/program.hpp"
+#include <functional>
 
 namespace wasmscope::helper {
 
@@ -21,10 +21,14 @@ void wake();
 /// stdin or stdout. Needs catch_signals().
 class CancelOnSignal {
  public:
-  explicit CancelOnSignal(Program& program);
+  /// `cancel` must be safe in a signal handler.
+  explicit CancelOnSignal(std::function<void()> cancel);
   CancelOnSignal(const CancelOnSignal&) = delete;
   CancelOnSignal& operator=(const CancelOnSignal&) = delete;
   ~CancelOnSignal();
+
+ private:
+  std::function<void()> cancel_;
 };
 
 }  // namespace wasmscope::helper

@@ -21,7 +21,7 @@ endforeach()
 set(dist ${PROJECT_SOURCE_DIR}/dist)
 set(npm_bin ${PROJECT_SOURCE_DIR}/node_modules/.bin)
 set(bundle ${npm_bin}/esbuild --bundle --target=es2023 --minify-syntax --minify-whitespace --log-level=warning
-           --alias:wasmscope-glue=$<TARGET_FILE:wasmscope_core> --outdir=${dist})
+           --alias:wasmscope-glue=$<TARGET_FILE:wasmscope_core> --external:./lua/index.js --outdir=${dist})
 file(GLOB_RECURSE typescript CONFIGURE_DEPENDS *.ts)
 add_custom_command(
   OUTPUT ${dist}/index.js ${dist}/index.d.ts ${dist}/wasmscope.wasm
@@ -39,3 +39,22 @@ add_custom_command(
   COMMENT "Bundling dist/"
   VERBATIM)
 add_custom_target(npm_package DEPENDS ${dist}/index.js)
+
+# dist/<folder>/index.js, a part of the package that is loaded only when used. `alias` is its name for `module`.
+function(wasmscope_bundle_apart folder alias module)
+  add_subdirectory(${folder})
+  add_custom_command(
+    OUTPUT ${dist}/${folder}/index.js
+    COMMAND ${npm_bin}/esbuild ${folder}/index.ts --bundle --format=esm --target=es2023 --minify-syntax
+            --minify-whitespace --log-level=warning --loader:.wasm=binary --alias:${alias}=$<TARGET_FILE:${module}>
+            --outfile=${dist}/${folder}/index.js
+    ${ARGN}
+    DEPENDS ${module} ${dist}/index.js
+    WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR}
+    VERBATIM)
+  target_sources(npm_package PRIVATE ${dist}/${folder}/index.js)
+endfunction()
+
+wasmscope_bundle_apart(lua wasmscope-glue wasmscope_lua_module
+  COMMAND ${CMAKE_COMMAND} -E copy ${CMAKE_CURRENT_BINARY_DIR}/lua/lua.wasm ${dist}/lua)
+wasmscope_bundle_apart(pyodide wasmscope-python-monitor wasmscope_python_monitor)

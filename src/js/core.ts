@@ -1,5 +1,6 @@
 // The C++ core as bindings/ exposes it. A function that can fail returns its Error, and no callback may throw.
 import instantiate from 'wasmscope-glue';
+import type { CoreHooks } from './hooks.js';
 import type { JitCore } from './jit/core.js';
 import { native } from './jit/native.js';
 
@@ -101,7 +102,7 @@ export interface FileSystem {
   writeFile(path: string, bytes: Uint8Array): void;
 }
 
-export interface Core extends JitCore {
+export interface Core extends JitCore, CoreHooks {
   /** Replaced whenever the memory grows, which any call into the core may cause. */
   readonly HEAPU8: Bytes;
   readonly FS: FileSystem;

@@ -2,7 +2,9 @@ import { checkOptions, either, type Rules, text } from './checks.js';
 import { loadCore } from './core.js';
 import { assembleModule, type Module } from './module.js';
 
+export type { FunctionOptions, Hooks } from './hooks.js';
 export type { InstantiateOptions, InterceptOptions } from './jit/jit.js';
+export type { LuaOptions, LuaResult } from './lua/options.js';
 export type { Profile } from './profile.js';
 export type { ProfileOptions } from './profiler.js';
 export type * from './reports.js';

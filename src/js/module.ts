@@ -3,7 +3,9 @@ import type { Binary } from './bytes.js';
 import { check, text } from './checks.js';
 import type { Core } from './core.js';
 import { runHere } from './engines.js';
+import { createHooks, type Hooks } from './hooks.js';
 import { type InstantiateOptions, type InterceptOptions, Jit } from './jit/jit.js';
+import type { LuaOptions, LuaResult } from './lua/options.js';
 import { type Profile, RecordedProfile, readProfile } from './profile.js';
 import { type ProfileOptions, Profiler } from './profiler.js';
 import { checkRun, type RunOptions, type RunResult } from './run.js';
@@ -14,6 +16,8 @@ import { runInWorker } from './workers/run.js';
 
 export interface Module {
   readonly isProfiling: boolean;
+  /** The calls by which an interpreter of your own shows its functions in profiles. */
+  readonly hooks: Hooks;
   /** Starts recording every run, those under way included. Throws if a profile is already running. */
   startProfile(options?: ProfileOptions): void;
   /** Ends the recording at once. Rejects if no profile is running. */
@@ -35,6 +39,8 @@ export interface Module {
   ): Promise<WebAssembly.Instance>;
   /** Does the same for every module that other code instantiates from now on. Returns the undo. */
   intercept(options?: InterceptOptions): () => void;
+  /** Runs a Lua 5.4 script. Rejects if it is aborted; an error in the script is a result. */
+  runLua(source: string | Binary, options?: LuaOptions): Promise<LuaResult>;
   /** Reads what `export('firefox')` or the command wrote, gzipped or not. */
   loadProfile(data: Binary | string): Promise<Profile>;
   /** One profile with the threads of all of these, lined up in time. */
@@ -50,7 +56,9 @@ export async function assembleModule(loading: Promise<Core>, uploadUrl?: string 
   const profiler = new Profiler(core, timer);
   const reporter = new Reporter(core, profiler);
   const jit = new Jit(core, profiler);
+  const hooks = createHooks(core);
   const module: Module = {
+    hooks,
     get isProfiling() {
       return core.isProfiling();
     },
@@ -64,6 +72,7 @@ export async function assembleModule(loading: Promise<Core>, uploadUrl?: string 
     },
     instantiate: jit.instantiate.bind(jit) as Module['instantiate'],
     intercept: (interceptOptions) => jit.intercept(interceptOptions),
+    runLua: async (source, luaOptions = {}) => (await import('./lua/index.js')).runLua(hooks, source, luaOptions),
     loadProfile: async (data) => new RecordedProfile(await readProfile(core, data), uploadUrl),
     mergeProfiles: (profiles) => new RecordedProfile(RecordedProfile.merge(core, profiles), uploadUrl),
     addWorker(worker, name) {

@@ -81,7 +81,7 @@ const numeric: Rule = { expected: 'a number', accepts: (value) => ['number', 'bi
 
 export const importsRule = objectOf({ expected: 'an object', accepts: (value) => Object(value) === value });
 
-const RULES: Rules<RunOptions> = {
+export const RUN_RULES: Rules<RunOptions> = {
   engine: oneOf('interpreter', 'jit'),
   name: cString,
   invoke: text,
@@ -115,7 +115,7 @@ export function commandLine({ name = DEFAULT_NAME, invoke: asked, args = [], env
 
 export function checkRun(bytes: Binary, options: RunOptions): void {
   check('run: the module', bytes, binary);
-  checkOptions('run', options, RULES);
+  checkOptions('run', options, RUN_RULES);
   if (options.worker && options.imports) {
     throw new TypeError('run: option "imports" cannot go with "worker", since functions cannot be sent to one');
   }

@@ -52,8 +52,8 @@ wasmscope_function wasmscope_register_variant(const char* name, const char* file
                         .module = or_empty(file),
                         .file = or_empty(file),
                         .line = line != 0 ? std::optional(line) : std::nullopt,
-                        .kind = kind == WASMSCOPE_BUILTIN ? FunctionKind::builtin : FunctionKind::script},
-                       variant);
+                        .kind = kind == WASMSCOPE_SCRIPT ? FunctionKind::script : FunctionKind::builtin},
+                       kind != WASMSCOPE_UNLISTED, variant);
 }
 
 wasmscope_function wasmscope_register(const char* name, const char* file, uint32_t line, wasmscope_kind kind) {

@@ -17,20 +17,20 @@ Tracker::Tracker(Recorder& recorder) : hooks_(recorder, *this), recorder_(record
   flags_changed();
 }
 
-wasmscope_function Tracker::add(const FunctionInfo& function, std::uint32_t variant) {
-  const std::string key = concat("hook ", std::to_underlying(function.kind), ' ', variant, ' ',
+wasmscope_function Tracker::add(const FunctionInfo& function, bool is_listed, std::uint32_t variant) {
+  const std::string key = concat("hook ", std::to_underlying(function.kind), is_listed ? ' ' : '-', variant, ' ',
                                  function.line.value_or(0), ' ', function.file, '\0', function.name);
   const FunctionId id = recorder_.register_functions(key, 1, [function](std::uint32_t) { return function; });
   if (id >= function_by_id_.size()) function_by_id_.resize(id + 1);
   if (function_by_id_[id] == 0) {
     function_by_id_[id] = static_cast<wasmscope_function>(functions_.size());
-    functions_.push_back({.id = id, .is_builtin = function.kind == FunctionKind::builtin});
+    functions_.push_back({.id = id, .is_builtin = function.kind == FunctionKind::builtin, .is_listed = is_listed});
   }
   return function_by_id_[id];
 }
 
 InstrumentationFlags Tracker::flags(wasmscope_function function) {
-  if (function == 0 || function >= functions_.size()) return 0;
+  if (function == 0 || function >= functions_.size() || !functions_[function].is_listed) return 0;
   const InstrumentationFlags flags = recorder_.flags(functions_[function].id);
   if ((flags & instrument::timed) != 0) traces_ = true;
   return flags;
@@ -217,7 +217,9 @@ void Tracker::flags_changed() {
   }
   ++profile_;
   traces_ = false;
-  for (Function& function : functions_) function = {.id = function.id, .is_builtin = function.is_builtin};
+  for (Function& function : functions_) {
+    function = {.id = function.id, .is_builtin = function.is_builtin, .is_listed = function.is_listed};
+  }
   seed_frames();
   state_ = depth() != 0 && !paused_ ? State::running : State::idle;
 }

@@ -18,7 +18,7 @@ class Tracker final : public Runtime {
  public:
   explicit Tracker(Recorder& recorder);
 
-  wasmscope_function add(const FunctionInfo& function, std::uint32_t variant);
+  wasmscope_function add(const FunctionInfo& function, bool is_listed, std::uint32_t variant);
   InstrumentationFlags flags(wasmscope_function function);
 
   [[gnu::always_inline]] wasmscope_token enter(wasmscope_function function) {
@@ -78,6 +78,7 @@ class Tracker final : public Runtime {
   struct Function {
     FunctionId id = no_function;
     bool is_builtin = false;
+    bool is_listed = true;
     Work plain_until = 0;          // until then a call needs neither its flags nor the clock
     Work timed_from = 0;           // for a builtin
     std::int32_t quick_calls = 0;  // timed in a row; negative after a slow one

@@ -1,3 +1,4 @@
+add_subdirectory(lua)
 add_subdirectory(wasm)
 add_subdirectory(wasi)
 add_subdirectory(interp)

@@ -16,6 +16,13 @@
 
 #include "profiler/recorder.hpp"
 
+/// A binding's name. An embedder's Module is shared with its own bindings, and with what embedded.ts puts there.
+#ifdef WASMSCOPE_EMBEDDED
+#define WASMSCOPE_BOUND(name) "wasmscope_" name
+#else
+#define WASMSCOPE_BOUND(name) name
+#endif
+
 namespace wasmscope::js {
 
 using emscripten::val;
@@ -23,16 +30,22 @@ using emscripten::val;
 /// The one Recorder of this instance of the module.
 Recorder& recorder();
 
+inline val js_error(const std::string& message) { return val::global("Error").new_(message); }
+
 /// The body's result, or a JavaScript Error in place of the exception that it threw.
 template <typename Body>
 val guarded(Body body) {
+#ifndef __cpp_exceptions
+  return body();
+#else
   try {
     return body();
   } catch (const std::bad_alloc&) {
-    return val::global("Error").new_(std::string("out of memory: wasmscope and its guests share at most 4 GB"));
+    return js_error("out of memory: wasmscope and its guests share at most 4 GB");
   } catch (const std::exception& error) {
-    return val::global("Error").new_(std::string(error.what()));
+    return js_error(error.what());
   }
+#endif
 }
 
 /// A typed array over our own memory, valid until the next allocation.

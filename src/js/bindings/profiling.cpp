@@ -41,7 +41,7 @@ val start_profile(const val& options) {
     const val on_spans = options["onSpans"];
     const val on_progress = options["onProgress"];
     auto sink = on_spans.isUndefined() ? nullptr : std::make_unique<JsSpanSink>(on_spans);
-    recorder().start({
+    ProfileOptions profile{
         .mode = options["mode"].as<std::string>() == "sample" ? Mode::sample : Mode::exact,
         .interval_ms = options["intervalMs"].as<double>(),
         .include = to_strings(options["include"]),
@@ -51,7 +51,9 @@ val start_profile(const val& options) {
         // NOLINTNEXTLINE(performance-no-int-to-ptr): a function pointer is an index into our table
         .read_timer = reinterpret_cast<ReadTimer>(options["readTimer"].as<std::uintptr_t>()),
         .on_progress = on_progress.isUndefined() ? nullptr : std::function<void()>([on_progress] { on_progress(); }),
-    });
+    };
+    if (const char* refusal = recorder().why_not_start(profile)) return js_error(refusal);
+    recorder().start(std::move(profile));
     span_sink = std::move(sink);
     return val::undefined();
   });
@@ -59,6 +61,7 @@ val start_profile(const val& options) {
 
 val stop_profile() {
   return guarded([] {
+    if (const char* refusal = recorder().why_not_stop()) return js_error(refusal);
     auto profile = std::make_unique<Profile>(recorder().stop());
     span_sink.reset();
     return val(std::move(profile));
@@ -139,21 +142,23 @@ Recorder& recorder() {
 }
 
 EMSCRIPTEN_BINDINGS(profiling) {
-  emscripten::function("startProfile", start_profile);
-  emscripten::function("stopProfile", stop_profile);
-  emscripten::function("snapshotProfile", snapshot_profile);
-  emscripten::function("mergeProfiles", merge);
-  emscripten::function("isProfiling", is_profiling);
-  emscripten::function("mark", add_mark);
-  emscripten::function("describeFunction", describe_function);
-  emscripten::function("readProfile", read_profile);
-  emscripten::class_<Profile>("Profile")
+  emscripten::function(WASMSCOPE_BOUND("startProfile"), start_profile);
+  emscripten::function(WASMSCOPE_BOUND("stopProfile"), stop_profile);
+  emscripten::function(WASMSCOPE_BOUND("snapshotProfile"), snapshot_profile);
+  emscripten::function(WASMSCOPE_BOUND("isProfiling"), is_profiling);
+  emscripten::function(WASMSCOPE_BOUND("mark"), add_mark);
+  emscripten::function(WASMSCOPE_BOUND("describeFunction"), describe_function);
+  emscripten::class_<Profile>(WASMSCOPE_BOUND("Profile"))
       .function("name", profile_name)
       .function("nameThread", name_thread)
       .function("warn", add_warning)
       .function("summary", write_profile<formats::write_summary>)
       .function("tree", write_profile<formats::write_tree>)
       .function("firefox", write_profile<formats::write_firefox>);
+#ifndef WASMSCOPE_EMBEDDED  // these need exceptions
+  emscripten::function("mergeProfiles", merge);
+  emscripten::function("readProfile", read_profile);
+#endif
 }
 
 }  // namespace wasmscope::js

@@ -1,6 +1,6 @@
 // The folder that one guest sees as `/`: a file system of its own, in memory.
 import type { Binary } from '../bytes.js';
-import type { Bytes, Core, FileSystem } from '../core.js';
+import type { Bytes, FileSystem, WithFiles } from '../core.js';
 import { GuestFiles } from '../files.js';
 
 let foldersMade = 0;
@@ -10,7 +10,7 @@ export class GuestFolder {
   readonly #fs: FileSystem;
   #given = new GuestFiles({});
 
-  constructor({ FS, MEMFS }: Core) {
+  constructor({ FS, MEMFS }: WithFiles) {
     this.#fs = FS;
     FS.mkdir(this.path);
     FS.mount(MEMFS, {}, this.path);

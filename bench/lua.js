@@ -1,0 +1,33 @@
+// What profiling costs an embedder of stock Lua, natively and as WebAssembly in Node. Each run is a new process.
+import { readFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { buildProject, emscripten, execute, NATIVE } from '../tests/support/outside-project.js';
+import { compare } from './compare.js';
+
+const SETUPS = ['unattached', 'no profile', 'empty hook', 'exact', 'sample'];
+
+export async function luaSuite({ rounds }) {
+  const build = (name, ...options) => buildProject('bench/lua-host', `lua-host-${name}`, ...options);
+  const hosts = {
+    native: [join(await build('native', ...NATIVE, '-DCMAKE_BUILD_TYPE=Release'), 'lua-host')],
+    WebAssembly: [process.execPath, join(await build('wasm', ...emscripten('-O2')), 'lua-host.js')],
+  };
+  for (const [host, [program, ...args]] of Object.entries(hosts)) {
+    for (const script of ['fib.lua', 'orders.lua']) {
+      const source = readFileSync(new URL(`scripts/${script}`, import.meta.url), 'utf8');
+      const contender = (setup) => async () => {
+        const [ms, result] = (await execute(program, [...args, setup, source])).stdout.trim().split(' ');
+        return { ms: Number(ms), result };
+      };
+      await compare(`${script}, ${host}`, Object.fromEntries(SETUPS.map((setup) => [setup, contender(setup)])), {
+        rounds,
+        ratios: [
+          ['exact', 'empty hook'],
+          ['sample', 'empty hook'],
+          ['exact', 'unattached'],
+          ['no profile', 'unattached'],
+        ],
+      });
+    }
+  }
+}

@@ -1,0 +1,41 @@
+// What profiling costs stock Pyodide, in Node, against cProfile.
+import { readFileSync } from 'node:fs';
+import { loadPyodide } from 'pyodide';
+import { compare } from './compare.js';
+
+export async function pythonSuite({ rounds }) {
+  const [{ default: createModule }, { profilePyodide }] = [
+    await import('wasmscope'),
+    await import('wasmscope/pyodide'),
+  ];
+  const [Module, pyodide] = await Promise.all([createModule(), loadPyodide()]);
+  pyodide.runPython(readFileSync(new URL('scripts/workloads.py', import.meta.url), 'utf8'));
+
+  for (const workload of ['fib', 'loop', 'report']) {
+    const time = (code = `${workload}()`) => {
+      const start = performance.now();
+      const result = pyodide.runPython(code);
+      return { ms: performance.now() - start, result };
+    };
+    const attached = (mode) => async () => {
+      const detach = profilePyodide(Module, pyodide);
+      if (mode) Module.startProfile({ mode });
+      const timed = time();
+      if (mode) await Module.stopProfile();
+      detach();
+      return timed;
+    };
+    const contenders = {
+      plain: time,
+      cProfile: () => time(`import cProfile; cProfile.Profile().runcall(${workload})`),
+      exact: attached('exact'),
+      sample: attached('sample'),
+      'no profile': attached(),
+    };
+    for (const warmUp of Object.values(contenders)) await warmUp();
+    await compare(`${workload}, Pyodide ${pyodide.version}`, contenders, {
+      rounds,
+      ratios: [['exact', 'cProfile'], ...['exact', 'sample', 'no profile'].map((name) => [name, 'plain'])],
+    });
+  }
+}

@@ -1,0 +1,2 @@
+wasmscope_library(embed)
+target_link_libraries(wasmscope_embed PUBLIC wasmscope::formats)

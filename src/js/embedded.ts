@@ -1,0 +1,28 @@
+// What an embedder's own Emscripten Module gains by linking wasmscope::profiler. It is bundled into a --pre-js.
+import type { Core } from './core.js';
+import { createHooks, type Hooks } from './hooks.js';
+import { RecordedProfile } from './profile.js';
+import { type ProfileOptions, Profiler } from './profiler.js';
+
+declare const Module: Record<string, unknown>;
+
+/** The bindings have a prefix there, and appear only once the runtime is initialised. */
+const core = new Proxy({} as Core, {
+  get(_, name: string) {
+    if (!('wasmscope_startProfile' in Module)) throw new Error('wasmscope cannot be used until the module is loaded');
+    return Module[name.startsWith('_') ? name : `wasmscope_${name}`];
+  },
+});
+
+const profiler = new Profiler(core, undefined);
+let hooks: Hooks | undefined;
+
+Object.assign(Module, {
+  startProfile: (options: ProfileOptions = {}) => profiler.start(options),
+  stopProfile: async () => new RecordedProfile(await profiler.stop(), undefined),
+  mark: (name: string) => profiler.mark(name),
+});
+Object.defineProperties(Module, {
+  isProfiling: { get: () => core.isProfiling() },
+  hooks: { get: () => (hooks ??= createHooks(core)) },
+});

@@ -1,0 +1,113 @@
+// wasmscope/hooks.h for JavaScript, and for other WebAssembly instances.
+import { callback, check, checkOptions, oneOf, type Rule, type Rules, text } from './checks.js';
+
+/** In the order of `wasmscope_kind` and `wasmscope_mode`. */
+export const KINDS = ['script', 'builtin', 'unlisted'] as const;
+export const MODES = ['off', 'exact', 'sample'] as const;
+
+export type Watcher = (mode: (typeof MODES)[number]) => void;
+
+export interface FunctionOptions {
+  file?: string;
+  line?: number;
+  /** A `'builtin'` cannot poll, so it is timed. So is an `'unlisted'` one, whose time goes to its caller. */
+  kind?: (typeof KINDS)[number];
+  /** Keeps apart functions that are otherwise alike. */
+  variant?: number;
+}
+
+/** These are the core's own exports, so an instance that imports one calls it without entering JavaScript. */
+export interface WasmHooks {
+  flags(id: number): number;
+  enter(id: number): bigint;
+  seed(id: number): bigint;
+  leave(call: bigint): void;
+  resume(call: bigint): void;
+  poll(steps: number): number;
+  pause(): void;
+  pauseLate(): void;
+  createStack(): number;
+  switchStack(stack: number): number;
+  destroyStack(stack: number): void;
+}
+
+/** Each does what its namesake in wasmscope/hooks.h does. */
+export interface Hooks extends WasmHooks {
+  register(name: string, options?: FunctionOptions): number;
+  warn(text: string): void;
+  /** Returns a function that ends the watch. */
+  watch(watcher: Watcher): () => void;
+}
+
+export interface CoreHooks {
+  registerFunction(name: string, file: string, line: number, kind: number, variant: number): number;
+  addWarning(text: string): void;
+  watchProfiles(watcher: (mode: number) => void): void;
+  readonly [exported: `_wasmscope_${string}`]: unknown;
+}
+
+/** Their names in C. */
+const WASM_HOOKS: Record<keyof WasmHooks, string> = {
+  flags: 'wasmscope_flags',
+  enter: 'wasmscope_enter',
+  seed: 'wasmscope_seed',
+  leave: 'wasmscope_leave',
+  resume: 'wasmscope_resume',
+  poll: 'wasmscope_poll',
+  pause: 'wasmscope_pause',
+  pauseLate: 'wasmscope_pause_late',
+  createStack: 'wasmscope_stack_create',
+  switchStack: 'wasmscope_stack_switch',
+  destroyStack: 'wasmscope_stack_destroy',
+};
+
+/** The hooks by their names in C, for an instance's imports. */
+export const wasmImports = (hooks: WasmHooks) =>
+  Object.fromEntries(Object.entries(WASM_HOOKS).map(([hook, name]) => [name, hooks[hook as keyof WasmHooks]]));
+
+const uint32: Rule = {
+  expected: 'a whole number from 0 to 4294967295',
+  accepts: (value) => typeof value === 'number' && value >>> 0 === value,
+};
+const RULES: Rules<FunctionOptions> = { file: text, line: uint32, kind: oneOf(...KINDS), variant: uint32 };
+
+export function createHooks(core: CoreHooks): Hooks {
+  const exported = Object.entries(WASM_HOOKS).map(([hook, name]) => [hook, core[`_${name}` as `_wasmscope_${string}`]]);
+  const watchers = new Set<Watcher>();
+  let mode: Parameters<Watcher>[0] = 'off';
+  let watching = false;
+
+  function tellWatchers(next: number): void {
+    mode = MODES[next] ?? 'off';
+    for (const watcher of watchers) {
+      try {
+        watcher(mode);
+      } catch (error) {
+        // Nothing may be thrown through the core.
+        console.error(error);
+      }
+    }
+  }
+
+  return {
+    ...(Object.fromEntries(exported) as WasmHooks),
+    register(name, options = {}) {
+      check('hooks.register: the name', name, text);
+      checkOptions('hooks.register', options, RULES);
+      const { file = '', line = 0, kind = 'script', variant = 0 } = options;
+      return core.registerFunction(name, file, line, KINDS.indexOf(kind), variant);
+    },
+    warn(warning) {
+      check('hooks.warn: the text', warning, text);
+      core.addWarning(warning);
+    },
+    watch(watcher) {
+      check('hooks.watch: the watcher', watcher, callback);
+      if (!watching) core.watchProfiles(tellWatchers);
+      watching = true;
+      watchers.add(watcher);
+      if (mode !== 'off') watcher(mode);
+      return () => watchers.delete(watcher);
+    },
+  };
+}

@@ -1,0 +1,5 @@
+add_executable(wasmscope_python_monitor monitor.c)
+target_include_directories(wasmscope_python_monitor PRIVATE ${PROJECT_SOURCE_DIR}/include)
+target_compile_options(wasmscope_python_monitor PRIVATE -O2 -Wall -fPIC -fvisibility=hidden)
+target_link_options(wasmscope_python_monitor PRIVATE -O2 -sSIDE_MODULE=2)
+set_target_properties(wasmscope_python_monitor PROPERTIES OUTPUT_NAME monitor SUFFIX .wasm)

@@ -1,0 +1,180 @@
+// `wasmscope/pyodide`: shows the functions of a stock Pyodide in a Module's profiles.
+import monitorBytes from 'wasmscope-python-monitor';
+import { type Hooks, MODES, wasmImports } from '../hooks.js';
+import { native } from '../jit/native.js';
+import { attributeText, makeCallable, type Pyodide, type PythonModule, pollAtSignalChecks } from './runtime.js';
+
+export type { Pyodide };
+
+const STATE_BYTES = 1 << 17;
+/** The tool ids that no kind of tool has a claim on come first, so that cProfile can run at the same time. */
+const TOOL_IDS = [4, 3, 2];
+
+/** The callback in monitor.c for each event. */
+const CALLBACKS = {
+  exact: {
+    PY_START: 'exact_enter',
+    PY_RESUME: 'exact_enter',
+    PY_THROW: 'exact_enter',
+    PY_RETURN: 'exact_leave',
+    PY_YIELD: 'exact_leave',
+    PY_UNWIND: 'exact_leave',
+    CALL: 'exact_call',
+    C_RETURN: 'exact_return',
+    C_RAISE: 'exact_return',
+  },
+  sample: {
+    PY_START: 'sample_enter',
+    PY_RESUME: 'sample_enter',
+    PY_RETURN: 'sample_leave',
+    PY_YIELD: 'sample_leave',
+    PY_UNWIND: 'sample_unwind',
+    CALL: 'sample_call',
+    C_RETURN: 'sample_return',
+    C_RAISE: 'sample_return',
+  },
+};
+
+interface Monitor {
+  set_known(index: number, object: number): void;
+  start(mode: number, extraIndex: number): void;
+  poll(checks: number): number;
+  settle(isLast: boolean): void;
+  [callback: string]: unknown;
+}
+
+function linkMonitor(hooks: Hooks, python: PythonModule): Monitor {
+  let settling = false;
+  const env: Record<string, unknown> = {
+    ...wasmImports(hooks),
+    memory: python.wasmMemory ?? python.memory,
+    __memory_base: python._PyMem_RawCalloc(1, STATE_BYTES),
+    now_ms: () => performance.now(),
+    describe_code: (code: number) =>
+      hooks.register(attributeText(python, code, 'co_qualname'), {
+        file: attributeText(python, code, 'co_filename'),
+        line: Number(attributeText(python, code, 'co_firstlineno')) >>> 0,
+        variant: python._PyObject_Hash(code) >>> 0,
+      }),
+    describe_builtin(callable: number, key: number, isListed: boolean) {
+      const variant = key >>> 0;
+      if (!isListed) return hooks.register('', { kind: 'unlisted', variant });
+      const module = attributeText(python, callable, '__module__');
+      const prefix = module && module !== 'builtins' ? `${module}.` : '';
+      return hooks.register(prefix + attributeText(python, callable, '__qualname__'), { kind: 'builtin', variant });
+    },
+    on_wake() {
+      if (settling) return;
+      settling = true;
+      queueMicrotask(() => {
+        settling = false;
+        monitor.settle(false);
+      });
+    },
+  };
+  const module = new native.Module(monitorBytes);
+  for (const { name } of native.Module.imports(module)) env[name] ??= python[`_${name}`];
+  const monitor = new native.Instance(module, { env } as WebAssembly.Imports).exports as Monitor;
+  return monitor;
+}
+
+/** Tells the monitor where these objects are, in the order of its `known` array. */
+function introduceObjects(pyodide: Pyodide, python: PythonModule, monitor: Monitor): void {
+  const { id } = pyodide.pyimport('builtins');
+  const { DISABLE, MISSING } = pyodide.pyimport('sys').monitoring;
+  const types = ['PyFunction', 'PyMethod', 'PyCFunction', 'PyCMethod', 'PyMethodDescr', 'PyType'];
+  const addresses = [
+    python.__Py_NoneStruct,
+    id(DISABLE),
+    id(MISSING),
+    ...types.map((type) => python[`_${type}_Type`]),
+    id(pyodide.pyimport('pyodide.ffi').run_sync),
+  ];
+  for (const [index, address] of addresses.entries()) monitor.set_known(index, address);
+}
+
+class Adapter {
+  readonly #hooks: Hooks;
+  readonly #python: PythonModule;
+  readonly #monitor: Monitor;
+  readonly #monitoring;
+  readonly #extraIndex: number;
+  readonly #callables = new Map<string, unknown>();
+  #stop: (() => void) | undefined;
+
+  constructor(hooks: Hooks, pyodide: Pyodide, python: PythonModule) {
+    this.#hooks = hooks;
+    this.#python = python;
+    this.#monitor = linkMonitor(hooks, python);
+    this.#monitoring = pyodide.pyimport('sys').monitoring;
+    this.#extraIndex = python._PyUnstable_Eval_RequestCodeExtraIndex(0);
+    if (this.#extraIndex < 0) throw new Error('profilePyodide: this Pyodide has been attached too many times');
+    introduceObjects(pyodide, python, this.#monitor);
+
+    // A list turns an object's address into a proxy.
+    const { id, list } = pyodide.pyimport('builtins');
+    const made = list();
+    for (const name of new Set(Object.values(CALLBACKS).flatMap(Object.values))) {
+      python._PyList_Append(id(made), makeCallable(python, this.#monitor[name]));
+      this.#callables.set(name, made.get(-1));
+    }
+  }
+
+  setMode(mode: (typeof MODES)[number]): void {
+    this.#stop?.();
+    this.#stop = mode === 'off' ? undefined : this.#start(mode);
+  }
+
+  #start(mode: keyof typeof CALLBACKS): (() => void) | undefined {
+    const monitoring = this.#monitoring;
+    const tool = TOOL_IDS.find((id) => monitoring.get_tool(id) === undefined);
+    if (tool === undefined) {
+      queueMicrotask(() => this.#hooks.warn('Python is not profiled: other tools hold all the ids of sys.monitoring.'));
+      return undefined;
+    }
+    monitoring.use_tool_id(tool, 'wasmscope');
+    let events = 0;
+    for (const [name, callback] of Object.entries(CALLBACKS[mode])) {
+      const event = monitoring.events[name];
+      monitoring.register_callback(tool, event, this.#callables.get(callback));
+      events |= event;
+    }
+    monitoring.set_events(tool, events);
+    monitoring.restart_events(); // those that an earlier profile in sample mode turned off
+    this.#monitor.start(MODES.indexOf(mode), this.#extraIndex);
+    const stopPolling = pollAtSignalChecks(this.#python, this.#monitor.poll);
+    return () => {
+      stopPolling();
+      monitoring.set_events(tool, 0);
+      monitoring.free_tool_id(tool);
+      this.#monitor.settle(true);
+    };
+  }
+}
+
+const attached = new WeakSet<Pyodide>();
+
+/**
+ * From now on, the Module's profiles record this Pyodide's Python. While none runs it is left as it was. Returns a
+ * function that detaches it.
+ */
+export function profilePyodide(Module: { readonly hooks: Hooks }, pyodide: Pyodide): () => void {
+  const python = (pyodide as { _module?: PythonModule } | undefined)?._module;
+  if (!Module?.hooks) throw new TypeError("profilePyodide: the first argument must be wasmscope's Module");
+  if (!python) throw new TypeError('profilePyodide: the second argument must be what loadPyodide() resolves to');
+  if (!python.__Py_emscripten_signal_clock || !python._PyUnstable_Code_GetExtra) {
+    throw new Error(`profilePyodide: Pyodide ${pyodide.version} does not export what the profiler needs`);
+  }
+  if (attached.has(pyodide)) throw new Error('profilePyodide: this Pyodide is attached already');
+  const adapter = new Adapter(Module.hooks, pyodide, python);
+  const unwatch = Module.hooks.watch((mode) => adapter.setMode(mode));
+  attached.add(pyodide);
+  let detached = false;
+  return () => {
+    if (detached) return;
+    detached = true;
+    unwatch();
+    adapter.setMode('off');
+    attached.delete(pyodide);
+  };
+}

@@ -1,0 +1,291 @@
+// The sys.monitoring callbacks, as a side module that shares Pyodide's memory. index.ts links it by hand: it gets
+// STATE_BYTES for its statics and no stack, so no local may have its address taken.
+//
+// Exact mode follows every event. Sample mode reads Python's stack at each poll, and turns each event off where it
+// occurs, but for those that mark the edges of Python's time: the outermost call, and calls of slow builtins.
+#include <emscripten/em_macros.h>
+#include <stdbool.h>
+#include <stddef.h>
+
+#include "wasmscope/hooks.h"
+
+// The first fields of CPython's objects.
+typedef struct Object {
+  int references;
+  struct Object* type;
+} Object;
+typedef struct {
+  Object object;
+  const void* definition;
+} CFunction;
+typedef struct {
+  Object object;
+  Object *owner, *name, *qualified_name;
+  const void* definition;
+} MethodDescriptor;
+
+Object* PyEval_GetFrame(void);
+Object* PyFrame_GetBack(Object* frame);
+Object* PyFrame_GetCode(Object* frame);
+long PyLong_AsLong(Object* number);
+void Py_DecRef(Object* object);
+int PyUnstable_Code_GetExtra(Object* code, int index, void** extra);
+int PyUnstable_Code_SetExtra(Object* code, int index, void* extra);
+void* PyMem_RawRealloc(void* block, size_t size);
+
+// From index.ts.
+wasmscope_function describe_code(Object* code);
+wasmscope_function describe_builtin(Object* callable, const void* key, bool is_listed);
+void on_wake(void);
+double now_ms(void);
+
+enum { state_bytes = 1 << 17, builtin_slots = 1 << 13, site_slots = 1 << 14 };
+
+typedef struct {
+  const void* key;  // a code object, or what builtin_key() gave
+  bool is_code;
+  wasmscope_token call;
+  double start_ms;  // of a builtin, in sample mode
+} Frame;
+
+typedef struct {
+  const void* key;
+  wasmscope_function function;
+} Builtin;
+
+/// In the order in which index.ts sets them.
+enum {
+  none,
+  disable,
+  missing,
+  function_type,
+  method_type,
+  c_function_type,
+  c_method_type,
+  descriptor_type,
+  type_type,
+  run_sync,
+  known_objects
+};
+
+static struct {
+  wasmscope_mode mode;
+  Frame* frames;
+  uint32_t depth, capacity;
+  Object* known[known_objects];
+  int extra_index;
+  void* extra;
+  Object** live;  // the code objects of Python's own stack, innermost first
+  uint32_t live_capacity;
+  uint32_t builtin_count;
+  Builtin builtins[builtin_slots];
+  unsigned char quick_calls[site_slots];  // in a row, by call site
+} state;
+_Static_assert(sizeof state <= state_bytes, "raise STATE_BYTES in index.ts");
+
+static uint32_t hash(uintptr_t key, uint32_t slots) { return (key * 0x9e3779b1u >> 16) % slots; }
+
+/// The id lives in the code object, so it goes when that does.
+static wasmscope_function function_of_code(Object* code) {
+  PyUnstable_Code_GetExtra(code, state.extra_index, &state.extra);
+  if (state.extra) return (uintptr_t)state.extra;
+  const wasmscope_function function = describe_code(code);
+  PyUnstable_Code_SetExtra(code, state.extra_index, (void*)(uintptr_t)function);
+  return function;
+}
+
+/// The builtins that cProfile counts. Null for any other callable.
+static const void* definition_of(Object* callable, Object* self) {
+  if (callable->type == state.known[c_function_type] || callable->type == state.known[c_method_type]) {
+    return ((CFunction*)callable)->definition;
+  }
+  const bool is_method = callable->type == state.known[descriptor_type] && self != state.known[missing];
+  return is_method ? ((MethodDescriptor*)callable)->definition : NULL;
+}
+
+/// Null for a Python function. Classes, JavaScript functions and the like can be slow too, and go by their type.
+static const void* builtin_key(Object* callable, Object* self) {
+  if (callable->type == state.known[function_type] || callable->type == state.known[method_type]) return NULL;
+  const void* definition = definition_of(callable, self);
+  if (definition) return definition;
+  return callable->type == state.known[type_type] ? callable : callable->type;
+}
+
+static wasmscope_function function_of_builtin(const void* key, Object* callable, Object* self) {
+  uint32_t slot = hash((uintptr_t)key, builtin_slots);
+  for (; state.builtins[slot].key; slot = (slot + 1) % builtin_slots) {
+    if (state.builtins[slot].key == key) return state.builtins[slot].function;
+  }
+  const wasmscope_function function = describe_builtin(callable, key, definition_of(callable, self) != NULL);
+  if (++state.builtin_count == builtin_slots / 2) {
+    state.builtin_count = 0;
+    __builtin_memset(state.builtins, 0, sizeof state.builtins);
+  } else {
+    state.builtins[slot] = (Builtin){key, function};
+  }
+  return function;
+}
+
+static void* doubled(void* array, uint32_t* capacity, size_t element_size) {
+  *capacity = *capacity ? *capacity * 2 : 256;
+  void* grown = PyMem_RawRealloc(array, *capacity * element_size);
+  if (!grown) __builtin_trap();
+  return grown;
+}
+
+static inline void push(const void* key, bool is_code, wasmscope_token call) {
+  if (state.depth == state.capacity) state.frames = doubled(state.frames, &state.capacity, sizeof(Frame));
+  Frame* frame = &state.frames[state.depth++];
+  frame->key = key;
+  frame->is_code = is_code;
+  frame->call = call;
+}
+
+static void pop_to(uint32_t depth) {
+  if (depth < state.depth) wasmscope_leave(state.frames[depth].call);
+  state.depth = depth;
+}
+
+/// Returns how many are now in `state.live`. A frame's caller, and its code, stay alive while it runs.
+static uint32_t read_stack(void) {
+  uint32_t count = 0;
+  for (Object* frame = PyEval_GetFrame(); frame; Py_DecRef(frame = PyFrame_GetBack(frame))) {
+    if (count == state.live_capacity) state.live = doubled(state.live, &state.live_capacity, sizeof(Object*));
+    Py_DecRef(state.live[count++] = PyFrame_GetCode(frame));
+  }
+  return count;
+}
+
+/// Makes our frames those of Python's stack, but for the innermost `skipped`.
+__attribute__((noinline)) static void catch_up(uint32_t skipped) {
+  uint32_t unmatched = read_stack();
+  if (state.depth == 0 && unmatched > 0) on_wake();
+  uint32_t kept = 0;
+  for (; kept < state.depth; kept++) {
+    if (!state.frames[kept].is_code) continue;
+    if (unmatched <= skipped || state.frames[kept].key != state.live[unmatched - 1]) break;
+    unmatched--;
+  }
+  pop_to(kept);
+  while (unmatched > skipped) {
+    Object* code = state.live[--unmatched];
+    push(code, true, wasmscope_seed(function_of_code(code)));
+  }
+}
+
+// The callbacks, in the vectorcall convention. They return immortal objects, which need no new reference.
+#define CALLBACK(name) EMSCRIPTEN_KEEPALIVE Object* name(Object* self, Object** args, size_t count, Object* keywords)
+
+CALLBACK(exact_enter) {
+  if (state.depth == 0) catch_up(1);
+  push(args[0], true, wasmscope_enter(function_of_code(args[0])));
+  return state.known[none];
+}
+
+CALLBACK(exact_leave) {
+  uint32_t depth = state.depth;
+  while (depth > 0 && !state.frames[depth - 1].is_code) depth--;
+  if (depth > 0 && state.frames[depth - 1].key == args[0]) pop_to(depth - 1);
+  return state.known[none];
+}
+
+static void enter_builtin(const void* key, Object** args) {
+  push(key, false, wasmscope_enter(function_of_builtin(key, args[2], args[3])));
+  // It suspends this stack, and others run meanwhile. Its first event afterwards brings the frames back.
+  if (args[2] == state.known[run_sync]) pop_to(0);
+}
+
+/// Returns the frame that it left, if any.
+static const Frame* leave_builtin(const void* key) {
+  if (state.depth == 0) catch_up(0);
+  if (state.depth == 0 || state.frames[state.depth - 1].key != key) return NULL;
+  pop_to(state.depth - 1);
+  return &state.frames[state.depth];
+}
+
+CALLBACK(exact_call) {
+  const void* key = builtin_key(args[2], args[3]);
+  if (!key) return state.known[none];
+  if (state.depth == 0) catch_up(0);
+  enter_builtin(key, args);
+  return state.known[none];
+}
+
+CALLBACK(exact_return) {
+  leave_builtin(builtin_key(args[2], args[3]));
+  return state.known[none];
+}
+
+CALLBACK(sample_enter) {
+  if (state.depth != 0) return state.known[disable];
+  catch_up(0);
+  return state.known[none];
+}
+
+static bool leave_outermost(Object* code) {
+  if (state.depth == 0 || state.frames[0].key != code) return false;
+  Object* caller = PyFrame_GetBack(PyEval_GetFrame());
+  Py_DecRef(caller);
+  if (!caller) pop_to(0);
+  return !caller;
+}
+
+CALLBACK(sample_leave) { return state.known[leave_outermost(args[0]) ? none : disable]; }
+
+/// This event cannot be turned off.
+CALLBACK(sample_unwind) {
+  leave_outermost(args[0]);
+  return state.known[none];
+}
+
+static unsigned char* quick_calls_at(Object** args) {
+  return &state.quick_calls[hash((uintptr_t)args[0] + PyLong_AsLong(args[1]) * 2053, site_slots)];
+}
+
+CALLBACK(sample_call) {
+  enum { trusted_after = 16 };
+  const void* key = builtin_key(args[2], args[3]);
+  if (!key) return state.known[disable];
+  unsigned char* quick_calls = quick_calls_at(args);
+  if (++*quick_calls > trusted_after && args[2] != state.known[run_sync]) {
+    *quick_calls = 0;
+    return state.known[disable];
+  }
+  catch_up(0);
+  enter_builtin(key, args);
+  if (state.depth != 0) state.frames[state.depth - 1].start_ms = now_ms();
+  return state.known[none];
+}
+
+CALLBACK(sample_return) {
+  const double slow_ms = 0.15;
+  const void* key = builtin_key(args[2], args[3]);
+  // Frames that a poll found above the builtin's have returned by now.
+  catch_up(0);
+  const Frame* frame = leave_builtin(key);
+  if (frame && now_ms() - frame->start_ms >= slow_ms) *quick_calls_at(args) = 0;
+  return state.known[none];
+}
+
+EMSCRIPTEN_KEEPALIVE void set_known(int index, Object* object) { state.known[index] = object; }
+
+EMSCRIPTEN_KEEPALIVE void start(wasmscope_mode mode, int extra_index) {
+  state.mode = mode;
+  state.extra_index = extra_index;
+  __builtin_memset(state.quick_calls, 0, sizeof state.quick_calls);
+  catch_up(0);
+}
+
+/// Python has checked for signals this often. Returns how many more checks may pass.
+EMSCRIPTEN_KEEPALIVE uint32_t poll(uint32_t checks) {
+  enum { steps_per_check = 4 };
+  if (state.mode == WASMSCOPE_SAMPLE || state.depth == 0) catch_up(0);
+  return wasmscope_poll(checks * steps_per_check) / steps_per_check;
+}
+
+/// For when Python may have stopped without an event.
+EMSCRIPTEN_KEEPALIVE void settle(bool is_last) {
+  const bool has_stopped = PyEval_GetFrame() == NULL;
+  if (state.depth != 0 && has_stopped) wasmscope_pause_late();
+  if (has_stopped || is_last) pop_to(0);
+}

@@ -1,0 +1,5 @@
+/** The bytes of monitor.c's module. The build supplies them under this name. */
+declare module 'wasmscope-python-monitor' {
+  const bytes: Uint8Array<ArrayBuffer>;
+  export default bytes;
+}

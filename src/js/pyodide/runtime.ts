@@ -1,0 +1,110 @@
+// Pyodide's C API and memory, as far as the adapter needs them.
+
+/** What `loadPyodide()` resolves to. */
+export interface Pyodide {
+  readonly version: string;
+  // biome-ignore lint/suspicious/noExplicitAny: a proxy of a Python object, which Pyodide types in the same way
+  pyimport(name: string): any;
+}
+
+type Address = number;
+
+/** Emscripten's Module inside Pyodide. A C variable is given as its address. */
+export interface PythonModule {
+  HEAP8: Int8Array;
+  HEAPU32: Uint32Array;
+  wasmMemory?: WebAssembly.Memory;
+  memory?: WebAssembly.Memory;
+  Py_EmscriptenSignalBuffer?: { [index: number]: number };
+  _Py_EMSCRIPTEN_SIGNAL_HANDLING: Address;
+  __Py_emscripten_signal_clock: Address;
+  addFunction(callback: unknown, signature: string): Address;
+  stringToNewUTF8(text: string): Address;
+  UTF8ToString(text: Address): string;
+  _free(block: Address): void;
+  _PyMem_RawCalloc(count: number, size: number): Address;
+  _Py_DecRef(object: Address): void;
+  _PyErr_Clear(): void;
+  _PyObject_GetAttrString(object: Address, name: Address): Address;
+  _PyObject_Str(object: Address): Address;
+  _PyObject_Hash(object: Address): number;
+  _PyUnicode_AsUTF8(text: Address): Address;
+  _PyList_Append(list: Address, item: Address): number;
+  _PyCFunction_NewEx(definition: Address, self: Address, module: Address): Address;
+  _PyUnstable_Eval_RequestCodeExtraIndex(free: Address): number;
+  [exported: `_${string}`]: unknown;
+}
+
+/** `str(object.name)`, or '' if that fails or gives None. */
+export function attributeText(python: PythonModule, object: Address, name: string): string {
+  const key = python.stringToNewUTF8(name);
+  const value = python._PyObject_GetAttrString(object, key);
+  const string = value && python._PyObject_Str(value);
+  const bytes = string && python._PyUnicode_AsUTF8(string);
+  const text = bytes ? python.UTF8ToString(bytes) : '';
+  if (!bytes) python._PyErr_Clear();
+  python._Py_DecRef(string);
+  python._Py_DecRef(value);
+  python._free(key);
+  return text === 'None' ? '' : text;
+}
+
+/** A new Python callable that goes straight to a wasm function with the vectorcall signature. */
+export function makeCallable(python: PythonModule, vectorcall: unknown): Address {
+  const METH_FASTCALL = 0x80;
+  const TYPE_FIELD = 4;
+  const VECTORCALL_OFFSET_FIELD = 28;
+  const pointer = python.addFunction(vectorcall, 'iiiii');
+  const definition = python._PyMem_RawCalloc(4, 4);
+  const fields = [python.stringToNewUTF8('wasmscope'), pointer, METH_FASTCALL];
+  python.HEAPU32.set(fields, definition >>> 2);
+  const callable = python._PyCFunction_NewEx(definition, 0, 0);
+  // A builtin's own vectorcall would reach the function through a recursion check and a trampoline.
+  const word = (address: Address) => python.HEAPU32[address >>> 2] as number;
+  python.HEAPU32[(callable + word(word(callable + TYPE_FIELD) + VECTORCALL_OFFSET_FIELD)) >>> 2] = pointer;
+  return callable;
+}
+
+/**
+ * Python reads its interrupt buffer once in so many checks for signals, which it makes at calls and in loops. This
+ * puts a getter there that calls `poll`, and passes the application's own buffer through. Returns the undo.
+ */
+export function pollAtSignalChecks(python: PythonModule, poll: (checks: number) => number): () => void {
+  const STOCK_PERIOD = 50;
+  const MAX_PERIOD = 20_000;
+  const countdown = python.__Py_emscripten_signal_clock >>> 2;
+  const setHandling = (on: boolean) => {
+    python.HEAP8[python._Py_EMSCRIPTEN_SIGNAL_HANDLING] = Number(on);
+  };
+  let own = python.Py_EmscriptenSignalBuffer;
+  let period = STOCK_PERIOD;
+
+  const buffer = {
+    get 0() {
+      // Builtins look at the buffer too, without the countdown's having run out and been reset.
+      if (python.HEAPU32[countdown] === STOCK_PERIOD) {
+        period = Math.min(poll(period + 1), MAX_PERIOD);
+        python.HEAPU32[countdown] = period;
+      }
+      return own?.[0] ?? 0;
+    },
+    set 0(value) {
+      if (own) own[0] = value;
+    },
+  };
+  const define = (property: PropertyDescriptor) =>
+    Object.defineProperty(python, 'Py_EmscriptenSignalBuffer', { configurable: true, ...property });
+  define({
+    get: () => buffer,
+    set(value) {
+      own = value;
+      setHandling(true);
+    },
+  });
+  setHandling(true);
+  return () => {
+    define({ value: own, writable: true });
+    setHandling(Boolean(own));
+    python.HEAPU32[countdown] = STOCK_PERIOD;
+  };
+}

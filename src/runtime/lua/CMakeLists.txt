@@ -1,0 +1,19 @@
+include(${PROJECT_SOURCE_DIR}/cmake/lua.cmake)
+
+wasmscope_find_lua(lua_include lua_sources)
+add_library(wasmscope_stock_lua STATIC ${lua_sources})
+target_include_directories(wasmscope_stock_lua SYSTEM PUBLIC ${lua_include})
+target_compile_options(wasmscope_stock_lua PRIVATE -O2)
+# As Lua's own makefile builds it.
+target_compile_definitions(wasmscope_stock_lua PUBLIC LUA_COMPAT_5_3 $<$<NOT:$<BOOL:${EMSCRIPTEN}>>:LUA_USE_POSIX>)
+
+# It leaves the C hooks undefined: the command links them, and the browser's Lua imports them from the core.
+wasmscope_library(lua_script)
+target_include_directories(wasmscope_lua_script PUBLIC ${PROJECT_SOURCE_DIR}/include)
+target_link_libraries(wasmscope_lua_script PUBLIC wasmscope_stock_lua)
+if(EMSCRIPTEN)
+  target_compile_options(wasmscope_stock_lua PUBLIC -sSUPPORT_LONGJMP=wasm)
+  target_link_options(wasmscope_stock_lua PUBLIC -sSUPPORT_LONGJMP=wasm)
+else()
+  target_link_libraries(wasmscope_lua_script PUBLIC wasmscope::profiler)
+endif()

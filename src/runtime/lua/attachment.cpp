@@ -1,0 +1,223 @@
+// wasmscope/lua.h. A state is hooked only while a profile runs.
+#include <algorithm>
+#include <memory>
+#include <unordered_map>
+#include <utility>
+
+#include "runtime/lua/threads.hpp"
+#include "wasmscope/lua.h"
+
+namespace wasmscope::lua {
+namespace {
+
+constexpr int instructions_per_poll = 500;
+
+struct Hook {
+  lua_Hook function = nullptr;
+  int mask = 0;
+  int count = 0;
+
+  void install(lua_State* state) const { lua_sethook(state, function, mask, count); }
+};
+
+/// What is known of a state during one profile.
+struct Recording {
+  Functions functions;
+  std::unordered_map<const void*, Thread> threads;
+};
+
+}  // namespace
+
+class Attachment {
+ public:
+  /// Its address is the key of the registry's entry: a userdata that points to the Attachment.
+  static inline const char key = 0;
+
+  static Attachment** slot_in(lua_State* state) {
+    lua_rawgetp(state, LUA_REGISTRYINDEX, &key);
+    auto* const slot = static_cast<Attachment**>(lua_touserdata(state, -1));
+    lua_pop(state, 1);
+    return slot;
+  }
+
+  /// `scratch` is a thread of the state that is kept from the collector, and that nobody else uses.
+  explicit Attachment(lua_State* scratch) : scratch_(scratch) {
+    lua_rawgeti(scratch, LUA_REGISTRYINDEX, LUA_RIDX_MAINTHREAD);
+    main_ = lua_tothread(scratch, -1);
+    lua_pop(scratch, 1);
+    wasmscope_watch(on_profile, this);
+  }
+
+  static void detach(Attachment*& attachment) {
+    if (attachment == nullptr) return;
+    wasmscope_unwatch(on_profile, attachment);
+    attachment->stop();
+    // An allocator that the host has put on top of ours goes on calling it.
+    if (attachment->allocate_ == nullptr) delete attachment;
+    attachment = nullptr;
+  }
+
+ private:
+  static void on_profile(void* context, wasmscope_mode mode) {
+    auto& attachment = *static_cast<Attachment*>(context);
+    if (mode != WASMSCOPE_OFF) return attachment.start();
+    attachment.stop();
+  }
+
+  void start() {
+    recording_ = std::make_unique<Recording>();
+    if (allocate_ == nullptr) {
+      allocate_ = lua_getallocf(main_, &allocator_);
+      lua_setallocf(main_, watch_allocation, this);
+    }
+    // Shows the allocator what a prototype and a thread look like.
+    lua_newthread(scratch_);
+    luaL_loadstring(scratch_, "");
+    lua_pushliteral(scratch_, LUA_LOADED_TABLE);
+    const bool has_yield = lua_rawget(scratch_, LUA_REGISTRYINDEX) == LUA_TTABLE &&
+                           lua_getfield(scratch_, -1, LUA_COLIBNAME) == LUA_TTABLE &&
+                           lua_getfield(scratch_, -1, "yield") == LUA_TFUNCTION;
+    yield_ = has_yield ? reinterpret_cast<const void*>(lua_tocfunction(scratch_, -1)) : nullptr;
+    lua_settop(scratch_, 0);
+
+    hosts_hook_ = {lua_gethook(main_), lua_gethookmask(main_), lua_gethookcount(main_)};
+    const bool host_counts = (hosts_hook_.mask & LUA_MASKCOUNT) != 0 && hosts_hook_.count > 0;
+    count_ = host_counts ? std::min(hosts_hook_.count, instructions_per_poll) : instructions_per_poll;
+    until_hosts_count_ = hosts_hook_.count;
+    const Hook ours{on_event, hosts_hook_.mask | LUA_MASKCALL | LUA_MASKRET | LUA_MASKCOUNT, count_};
+    ours.install(main_);
+    for_each_coroutine(scratch_, [&](lua_State* state) {
+      const lua_Hook present = lua_gethook(state);
+      if (present == nullptr || present == hosts_hook_.function || present == on_event) ours.install(state);
+    });
+  }
+
+  /// A coroutine gets its hook back at its next event.
+  void stop() {
+    if (!recording_) return;
+    // What stopped unnoticed has been idle since; what still runs has not.
+    Thread::drop_stopped();
+    if (Thread::running != nullptr && &Thread::running->owner() == this) Thread::return_to_host();
+    if (lua_gethook(main_) == on_event) {
+      hosts_hook_.install(main_);
+    } else {
+      wasmscope_warn("A Lua hook, such as debug.sethook sets, took the profiler's place. Later calls are missing.");
+    }
+    recording_.reset();
+    if (void* context = nullptr; lua_getallocf(main_, &context) == watch_allocation && context == this) {
+      lua_setallocf(main_, std::exchange(allocate_, nullptr), allocator_);
+    }
+  }
+
+  /// Notices when a function or a thread is collected, since its address will be used again.
+  static void* watch_allocation(void* context, void* block, size_t old_size, size_t new_size) {
+    auto& self = *static_cast<Attachment*>(context);
+    if (block == nullptr) {
+      // Lua gives a new object's type in place of the old size.
+      if (old_size == prototype_tag) self.prototype_size_ = new_size;
+      if (old_size == LUA_TTHREAD) self.thread_size_ = new_size;
+    } else if (old_size == self.prototype_size_ && self.recording_) {
+      self.recording_->functions.forget(block);
+    } else if (old_size == self.thread_size_ && self.recording_) {
+      self.recording_->threads.erase(static_cast<char*>(block) + LUA_EXTRASPACE);
+    }
+    return self.allocate_(self.allocator_, block, old_size, new_size);
+  }
+
+  /// Returns whether the state is being recorded.
+  [[gnu::noinline]] static bool switch_to(lua_State* state) {
+    // Most switches are between the coroutines of one state.
+    if (Thread::running != nullptr) {
+      auto& threads = Thread::running->owner().recording_->threads;
+      if (const auto known = threads.find(state); known != threads.end()) {
+        known->second.take_over();
+        return true;
+      }
+    }
+    Attachment** const slot = slot_in(state);
+    Attachment* const attachment = slot != nullptr ? *slot : nullptr;
+    if (attachment == nullptr || !attachment->recording_) {
+      (attachment != nullptr ? attachment->hosts_hook_ : Hook{}).install(state);
+      return false;
+    }
+    Recording& recording = *attachment->recording_;
+    recording.threads.try_emplace(state, state, recording.functions, *attachment).first->second.take_over();
+    return true;
+  }
+
+  static void on_event(lua_State* state, lua_Debug* record) {
+    if (Thread::running == nullptr || Thread::running->state() != state) [[unlikely]] {
+      if (!switch_to(state)) return;
+    }
+    Thread& thread = *Thread::running;
+    Attachment& attachment = thread.owner();
+    const Call* const call = call_of(*record);
+    if (record->event == LUA_HOOKCALL) {
+      thread.on_call(call);
+      if (call->function->pointer == attachment.yield_ && thread.was_resumed_by_host()) [[unlikely]] {
+        Thread::return_to_host();
+      }
+    } else if (record->event == LUA_HOOKRET) {
+      thread.on_return(call);
+    } else if (record->event == LUA_HOOKTAILCALL) {
+      thread.on_tail_call(call);
+    } else if (record->event == LUA_HOOKCOUNT) {
+      thread.on_count(call, attachment.count_);
+    }
+    const int mask = record->event == LUA_HOOKTAILCALL ? LUA_MASKCALL : 1 << record->event;
+    if ((attachment.hosts_hook_.mask & mask) != 0) [[unlikely]] {
+      attachment.pass_on(state, record);
+    }
+  }
+
+  void pass_on(lua_State* state, lua_Debug* record) {
+    if (record->event == LUA_HOOKCOUNT) {
+      if (hosts_hook_.count <= 0 || (until_hosts_count_ -= count_) > 0) return;
+      until_hosts_count_ += hosts_hook_.count;
+    }
+    hosts_hook_.function(state, record);
+  }
+
+  const void* yield_ = nullptr;
+  Hook hosts_hook_;  // the main thread's, before the profile
+  int count_ = 0;
+  int until_hosts_count_ = 0;
+  lua_State* scratch_;
+  lua_State* main_;
+  std::unique_ptr<Recording> recording_;
+  lua_Alloc allocate_ = nullptr;  // the host's, while ours is in front of it
+  void* allocator_ = nullptr;
+  size_t prototype_size_ = 0;
+  size_t thread_size_ = 0;
+};
+
+}  // namespace wasmscope::lua
+
+using wasmscope::lua::Attachment;
+
+const char* wasmscope_lua_attach(lua_State* state) {
+  if (Attachment** const slot = Attachment::slot_in(state); slot != nullptr && *slot != nullptr) return nullptr;
+  if (!wasmscope::lua::layout_matches(state))
+    return "this is not a stock Lua 5.4: its structures are laid out otherwise";
+
+  auto* const slot = static_cast<Attachment**>(lua_newuserdatauv(state, sizeof(Attachment*), 1));
+  *slot = nullptr;
+  lua_State* const scratch = lua_newthread(state);
+  lua_setiuservalue(state, -2, 1);
+  lua_newtable(state);
+  lua_pushcfunction(state, [](lua_State* state) {
+    Attachment::detach(*static_cast<Attachment**>(lua_touserdata(state, 1)));
+    return 0;
+  });
+  lua_setfield(state, -2, "__gc");
+  lua_setmetatable(state, -2);
+  lua_rawsetp(state, LUA_REGISTRYINDEX, &Attachment::key);
+  *slot = new Attachment(scratch);
+  return nullptr;
+}
+
+void wasmscope_lua_detach(lua_State* state) {
+  if (Attachment** const slot = Attachment::slot_in(state)) Attachment::detach(*slot);
+}
+
+void wasmscope_lua_returned() { wasmscope::lua::Thread::return_to_host(); }

@@ -1,0 +1,184 @@
+#include "runtime/lua/functions.hpp"
+
+#include <sys/stat.h>
+
+#include <algorithm>
+#include <cstdio>
+#include <optional>
+
+namespace wasmscope::lua {
+namespace {
+
+constexpr const char* anonymous = "(anonymous)";
+constexpr std::string_view name_characters = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_.:";
+constexpr std::string_view blanks = " \t";
+constexpr auto nowhere = std::string_view::npos;
+
+/// Empty unless it is a regular file: reading a pipe again would take another's input.
+std::string read_source_file(const char* path) {
+  struct stat status{};
+  if (stat(path, &status) != 0 || !S_ISREG(status.st_mode)) return {};
+  std::FILE* const file = std::fopen(path, "rb");
+  if (file == nullptr) return {};
+  std::string text(status.st_size, '\0');
+  text.resize(std::fread(text.data(), 1, text.size(), file));
+  std::fclose(file);
+  return text;
+}
+
+std::vector<std::string> split_lines(std::string_view text) {
+  std::vector<std::string> lines;
+  for (std::size_t start = 0; start < text.size(); start += lines.back().size() + 1) {
+    lines.emplace_back(text.substr(start, text.find('\n', start) - start));
+  }
+  return lines;
+}
+
+/// The name in `function a.b:c(` or `a.b = function(`. Nothing unless the line defines just one function.
+std::optional<std::string> name_in_definition(std::string_view line) {
+  constexpr std::string_view keyword = "function";
+  const auto is_in_name = [line](std::size_t at) {
+    return at < line.size() && name_characters.find(line[at]) != nowhere;
+  };
+  std::size_t found = nowhere;
+  for (std::size_t at = line.find(keyword); at != nowhere; at = line.find(keyword, at + 1)) {
+    if (is_in_name(at - 1) || is_in_name(at + keyword.size())) continue;
+    if (found != nowhere) return std::nullopt;
+    found = at;
+  }
+  if (found == nowhere) return std::nullopt;
+
+  std::string_view after = line.substr(found + keyword.size());
+  after.remove_prefix(std::min(after.find_first_not_of(blanks), after.size()));
+  after = after.substr(0, after.find_first_not_of(name_characters));
+  if (!after.empty()) return std::string(after);
+
+  const auto trimmed = [](std::string_view text) { return text.substr(0, text.find_last_not_of(blanks) + 1); };
+  std::string_view before = trimmed(line.substr(0, found));
+  if (before.empty() || before.back() != '=') return anonymous;
+  before = trimmed(before.substr(0, before.size() - 1));
+  before.remove_prefix(before.find_last_not_of(name_characters) + 1);
+  return before.empty() || before.front() == '.' ? anonymous : std::string(before);
+}
+
+/// Such as `print` or `table.sort`, for the function on top of the stack.
+std::string name_in_modules(lua_State* state) {
+  const int function = lua_gettop(state);
+  std::string name;
+  lua_pushliteral(state, LUA_LOADED_TABLE);
+  if (lua_rawget(state, LUA_REGISTRYINDEX) == LUA_TTABLE) {
+    for (lua_pushnil(state); lua_next(state, -2) != 0; lua_pop(state, 1)) {
+      if (lua_type(state, -2) != LUA_TSTRING || !lua_istable(state, -1)) continue;
+      const std::string module = lua_tostring(state, -2);
+      for (lua_pushnil(state); lua_next(state, -2) != 0; lua_pop(state, 1)) {
+        if (lua_type(state, -2) != LUA_TSTRING || lua_rawequal(state, -1, function) == 0) continue;
+        // A library's name for it wins over a global alias.
+        if (module != LUA_GNAME) name = module + '.' + lua_tostring(state, -2);
+        if (name.empty()) name = lua_tostring(state, -2);
+      }
+    }
+  }
+  lua_settop(state, function);
+  return name;
+}
+
+/// The variable that holds `function`, in the outermost of the thread's latest calls that has one.
+std::string name_in_calls(lua_State* state, const void* function) {
+  constexpr int max_calls = 16;
+  if (lua_checkstack(state, 2) == 0) return {};
+  std::string name;
+  const auto consider = [&](const char* variable) {
+    if (variable == nullptr) return false;
+    if (lua_topointer(state, -1) == function && variable[0] != '(' && variable[0] != '\0') name = variable;
+    lua_pop(state, 1);
+    return true;
+  };
+  lua_Debug record;
+  for (int level = 0; level < max_calls && lua_getstack(state, level, &record) != 0; ++level) {
+    for (int local = 1; consider(lua_getlocal(state, &record, local));) ++local;
+    lua_getinfo(state, "f", &record);
+    for (int upvalue = 1; consider(lua_getupvalue(state, -1, upvalue));) ++upvalue;
+    lua_pop(state, 1);
+  }
+  return name;
+}
+
+std::string name_at_run_time(lua_State* state, lua_Debug& record) {
+  const void* const function = lua_topointer(state, -1);
+  lua_rawgeti(state, LUA_REGISTRYINDEX, LUA_RIDX_MAINTHREAD);
+  lua_State* const main_thread = lua_tothread(state, -1);
+  lua_pop(state, 1);
+  std::string name = name_in_modules(state);
+  if (name.empty()) name = name_in_calls(state, function);
+  if (name.empty()) name = name_in_calls(main_thread, function);  // for a coroutine's body
+  if (!name.empty()) return name;
+  lua_getinfo(state, "n", &record);
+  return record.name != nullptr && record.name[0] != '?' ? record.name : anonymous;
+}
+
+/// One C function stands behind all that coroutine.wrap returns, so no variable's name fits it.
+bool is_wrapped_coroutine(lua_State* state) {
+  if (lua_getupvalue(state, -1, 1) == nullptr) return false;
+  const bool holds_thread = lua_isthread(state, -1);
+  lua_pop(state, 1);
+  return holds_thread;
+}
+
+/// Tells apart two functions that begin on one line.
+std::uint32_t bytecode_hash(lua_State* state) {
+  std::size_t hash = 0;
+  const lua_Writer mix = [](lua_State*, const void* bytes, std::size_t size, void* context) {
+    std::size_t& hash = *static_cast<std::size_t*>(context);
+    hash = hash * 31 + std::hash<std::string_view>()({static_cast<const char*>(bytes), size});
+    return 0;
+  };
+  lua_dump(state, mix, &hash, 1);
+  return static_cast<std::uint32_t>(hash);
+}
+
+}  // namespace
+
+void Functions::forget(const void* code) {
+  if (known_.erase(code) != 0) recent_[slot_of(code)] = {};
+}
+
+wasmscope_function Functions::look_up(lua_State* state, const Call* call) {
+  const void* const code = call->code();
+  auto known = known_.find(code);
+  if (known == known_.end()) {
+    lua_Debug record = record_of(call);
+    lua_getinfo(state, "Sf", &record);
+    const wasmscope_function function = add(state, record);
+    lua_pop(state, 1);
+    known = known_.emplace(code, function).first;
+  }
+  recent_[slot_of(code)] = {code, known->second};
+  return known->second;
+}
+
+wasmscope_function Functions::add(lua_State* state, lua_Debug& record) {
+  if (lua_iscfunction(state, -1)) {
+    const std::string name = is_wrapped_coroutine(state) ? "(wrapped coroutine)" : name_at_run_time(state, record);
+    const auto address = reinterpret_cast<std::uintptr_t>(lua_tocfunction(state, -1));
+    return wasmscope_register_variant(name.c_str(), nullptr, 0, WASMSCOPE_BUILTIN, static_cast<std::uint32_t>(address));
+  }
+  const char* const file = record.source[0] == '@' || record.source[0] == '=' ? record.source + 1 : record.short_src;
+  if (record.linedefined == 0) return wasmscope_register_variant("main chunk", file, 0, WASMSCOPE_SCRIPT, 0);
+  // Lua keeps no names for functions, and that of the first call may be a mere parameter's.
+  std::optional<std::string> name = name_in_definition(defining_line(record));
+  if (!name) name = name_at_run_time(state, record);
+  return wasmscope_register_variant(name->c_str(), file, record.linedefined, WASMSCOPE_SCRIPT, bytecode_hash(state));
+}
+
+std::string_view Functions::defining_line(const lua_Debug& record) {
+  constexpr std::size_t max_sources = 256;
+  if (record.source[0] == '=') return {};
+  if (lines_by_source_.size() == max_sources) lines_by_source_.clear();
+  const auto [entry, is_new] = lines_by_source_.try_emplace(std::string(record.source, record.srclen));
+  auto& [source, lines] = *entry;
+  if (is_new) lines = split_lines(source[0] == '@' ? read_source_file(record.source + 1) : source);
+  const auto index = static_cast<std::size_t>(record.linedefined - 1);
+  return index < lines.size() ? lines[index] : std::string_view();
+}
+
+}  // namespace wasmscope::lua

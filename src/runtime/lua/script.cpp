@@ -1,0 +1,205 @@
+#include "runtime/lua/script.hpp"
+
+#include <cstdio>
+#include <cstdlib>
+#include <utility>
+
+#include "runtime/lua/layout.hpp"
+#include "wasmscope/lua.h"
+
+extern "C" {
+#include <lopcodes.h>
+#include <lstate.h>
+}
+
+namespace wasmscope::lua {
+
+/// The script runs as a coroutine so that it can be paused. These stand in for the library's functions to hide that,
+/// and to carry a pause out through the script's own coroutines.
+struct ScriptLibrary {
+  static inline lua_CFunction stock_resume, stock_wrap, stock_wrapped, stock_yield, stock_isyieldable;
+
+  static void install(lua_State* state) {
+    const auto replace = [state](const char* name, lua_CFunction function) {
+      lua_getfield(state, -1, name);
+      const lua_CFunction stock = lua_tocfunction(state, -1);
+      lua_pushcfunction(state, function);
+      lua_setfield(state, -3, name);
+      lua_pop(state, 1);
+      return stock;
+    };
+    lua_getglobal(state, LUA_OSLIBNAME);
+    replace("exit", exit);
+    lua_getglobal(state, LUA_COLIBNAME);
+    stock_resume = replace("resume", [](lua_State* state) { return resume(state, LUA_OK, 1); });
+    stock_wrap = replace("wrap", wrap);
+    stock_yield = replace("yield", yield);
+    stock_isyieldable = replace("isyieldable", isyieldable);
+    lua_pop(state, 2);
+  }
+
+  /// `kept` is 1 for coroutine.resume, whose first argument is the coroutine, and 0 for what coroutine.wrap made.
+  static int resume(lua_State* state, int /*status*/, lua_KContext kept) {
+    for (;;) {
+      const int results = (kept != 0 ? stock_resume : stock_wrapped)(state);
+      if (!Script::current->preempted_) return results;
+      lua_settop(state, static_cast<int>(kept));
+      if (lua_isyieldable(state) != 0) return lua_yieldk(state, 0, kept, resume);
+      Script::current->preempted_ = false;
+    }
+  }
+
+  static int wrap(lua_State* state) {
+    stock_wrap(state);
+    stock_wrapped = lua_tocfunction(state, -1);
+    lua_getupvalue(state, -1, 1);
+    lua_pushcclosure(state, [](lua_State* state) { return resume(state, LUA_OK, 0); }, 1);
+    return 1;
+  }
+
+  static int yield(lua_State* state) {
+    if (state != Script::current->state_) return stock_yield(state);
+    lua_pushliteral(state, "attempt to yield from outside a coroutine");
+    return lua_error(state);
+  }
+
+  static int isyieldable(lua_State* state) {
+    if ((lua_isnone(state, 1) ? state : lua_tothread(state, 1)) != Script::current->state_) {
+      return stock_isyieldable(state);
+    }
+    lua_pushboolean(state, 0);
+    return 1;
+  }
+
+  static int exit(lua_State* state) {
+    Script& script = *Script::current;
+    script.outcome_.exit_code = lua_isboolean(state, 1) ? (lua_toboolean(state, 1) != 0 ? EXIT_SUCCESS : EXIT_FAILURE)
+                                                        : static_cast<int>(luaL_optinteger(state, 1, EXIT_SUCCESS));
+    script.closes_on_exit_ = lua_toboolean(state, 2) != 0;
+    script.halt();
+  }
+};
+
+namespace {
+
+constexpr int instructions_per_check = 1000;
+
+/// Lua 5.4.4 reports a call twice if a hook yields before its first instruction. Returns whether a yield is safe now,
+/// and otherwise has the hook called again at the next instruction.
+bool prepare_to_yield(lua_State* state) {
+  const Instruction* const first = clLvalue(s2v(state->ci->func))->p->code;
+  if (state->ci->u.l.savedpc - 1 != first) return true;
+  if (GET_OPCODE(*first) != OP_JMP || GETARG_sJ(*first) != -1) {
+    state->hookcount = 1;
+    return false;
+  }
+  // An empty endless loop has no next instruction, and no more calls to report.
+  state->hookmask = LUA_MASKCOUNT;
+  return true;
+}
+
+int describe_error(lua_State* state) {
+  if (lua_isstring(state, 1) != 0) return 1;
+  if (luaL_callmeta(state, 1, "__tostring") != 0 && lua_type(state, -1) == LUA_TSTRING) return 1;
+  lua_pushfstring(state, "(error object is a %s value)", luaL_typename(state, 1));
+  return 1;
+}
+
+}  // namespace
+
+Script::Script(std::string path, std::vector<std::string> args, bool watched)
+    : path_(std::move(path)), args_(std::move(args)), watched_(watched), state_(luaL_newstate()) {
+  current = this;
+  luaL_openlibs(state_);
+  ScriptLibrary::install(state_);
+  lua_gc(state_, LUA_GCGEN, 0, 0);
+  if (watched_) lua_sethook(state_, on_count, LUA_MASKCOUNT, instructions_per_check);
+  wasmscope_lua_attach(state_);
+  open_state_ = state_;
+}
+
+Script::~Script() {
+  if (open_state_ != nullptr) wasmscope_lua_detach(state_);
+  current = nullptr;
+}
+
+void Script::cancel() {
+  cancelled_ = true;
+  if (lua_State* const state = open_state_; state != nullptr && !watched_)
+    lua_sethook(state, on_count, LUA_MASKCOUNT, 1);
+}
+
+void Script::on_count(lua_State* state, lua_Debug* /*record*/) {
+  Script& script = *current;
+  if (script.cancelled_) script.halt();
+  if (script.deadline_.time_since_epoch().count() == std::numeric_limits<double>::infinity()) return;
+  if (std::chrono::steady_clock::now() < script.deadline_ || lua_isyieldable(state) == 0) return;
+  if (!prepare_to_yield(state)) return;
+  script.preempted_ = true;
+  lua_yield(state, 0);
+}
+
+int Script::load() {
+  const int count = static_cast<int>(args_.size());
+  lua_createtable(state_, count, 1);
+  for (int index = 0; index <= count; ++index) {
+    lua_pushstring(state_, (index == 0 ? path_ : args_[index - 1]).c_str());
+    lua_rawseti(state_, -2, index);
+  }
+  lua_setglobal(state_, "arg");
+  if (lua_checkstack(state_, count + LUA_MINSTACK) == 0) {
+    lua_pushliteral(state_, "too many arguments to script");
+    return LUA_ERRRUN;
+  }
+  if (const int status = luaL_loadfile(state_, path_.c_str()); status != LUA_OK) return status;
+  for (const std::string& argument : args_) lua_pushstring(state_, argument.c_str());
+  return LUA_OK;
+}
+
+bool Script::advance(double slice_ms) {
+  if (setjmp(halted_) != 0) {
+    wasmscope_lua_returned();
+    if (std::exchange(closes_on_exit_, false) && open_state_ != nullptr) close();
+    std::fflush(nullptr);
+    return true;
+  }
+  if (cancelled_) halt();
+  deadline_ = std::chrono::steady_clock::now() + std::chrono::duration<double, std::milli>(slice_ms);
+  const bool has_begun = std::exchange(preempted_, false);
+  int status = has_begun ? LUA_OK : load();
+  int results = 0;
+  if (status == LUA_OK) status = lua_resume(state_, nullptr, has_begun ? 0 : static_cast<int>(args_.size()), &results);
+  wasmscope_lua_returned();
+  if (status != LUA_YIELD) {
+    deadline_ += std::chrono::duration<double, std::milli>(std::numeric_limits<double>::infinity());
+    if (status != LUA_OK) fail();
+    close();
+  }
+  std::fflush(nullptr);
+  return status != LUA_YIELD;
+}
+
+void Script::fail() {
+  const bool has_run = lua_status(state_) != LUA_OK;
+  // The failed calls are still on the state's stack, so the work is done on another thread.
+  lua_checkstack(state_, 2);
+  lua_State* const helper = lua_newthread(state_);
+  lua_pushcfunction(helper, describe_error);
+  lua_pushvalue(state_, -2);
+  lua_xmove(state_, helper, 1);
+  lua_sethook(helper, nullptr, 0, 0);
+  lua_pcall(helper, 1, 1, 0);
+  const char* const message = lua_isstring(helper, -1) != 0 ? lua_tostring(helper, -1) : "error in error handling";
+  if (has_run) luaL_traceback(helper, state_, message, 0);
+  outcome_ = {.exit_code = EXIT_FAILURE, .error = has_run ? lua_tostring(helper, -1) : message};
+  lua_pop(state_, 1);
+  lua_resetthread(state_);  // hands the error to the variables that are to be closed
+}
+
+void Script::close() {
+  wasmscope_lua_detach(state_);
+  open_state_ = nullptr;
+  lua_close(state_);
+}
+
+}  // namespace wasmscope::lua

@@ -1,0 +1,61 @@
+#pragma once
+
+#include <atomic>
+#include <chrono>
+#include <csetjmp>
+#include <limits>
+#include <string>
+#include <vector>
+
+struct lua_State;
+struct lua_Debug;
+
+namespace wasmscope::lua {
+
+/// One run of a Lua file, as the stock `lua` would run it, attached to the C hooks. One at a time.
+class Script {
+ public:
+  struct Outcome {
+    int exit_code = 0;
+    std::string error;  // Lua's message and traceback
+  };
+
+  /// Runs nothing. Unless `watched`, which slows loops, it cannot run in slices or be cancelled inside a coroutine.
+  Script(std::string path, std::vector<std::string> args, bool watched);
+  ~Script();
+  Script(const Script&) = delete;
+  Script& operator=(const Script&) = delete;
+
+  /// Runs for about `slice_ms`, or longer where Lua cannot yield. Returns whether the script has ended.
+  bool advance(double slice_ms = std::numeric_limits<double>::infinity());
+  /// Ends the run within a thousand instructions. Safe in a signal handler.
+  void cancel();
+  const Outcome& outcome() const { return outcome_; }
+
+ private:
+  friend struct ScriptLibrary;
+
+  static void on_count(lua_State* state, lua_Debug* record);
+  /// Pushes the chunk and its arguments, or an error. Returns Lua's status.
+  int load();
+  void fail();
+  void close();
+  /// Leaves Lua from any depth, as exit() would: no pcall can catch it.
+  [[noreturn]] void halt() { std::longjmp(halted_, 1); }
+
+  static inline Script* current = nullptr;
+
+  std::string path_;
+  std::vector<std::string> args_;
+  bool watched_;
+  lua_State* state_;
+  std::atomic<lua_State*> open_state_ = nullptr;  // for cancel()
+  std::atomic<bool> cancelled_ = false;
+  bool preempted_ = false;  // the yield under way is ours, not the script's
+  bool closes_on_exit_ = false;
+  std::chrono::time_point<std::chrono::steady_clock, std::chrono::duration<double, std::milli>> deadline_;
+  std::jmp_buf halted_{};
+  Outcome outcome_;
+};
+
+}  // namespace wasmscope::lua

@@ -1,0 +1,90 @@
+#pragma once
+
+#include <vector>
+
+#include "runtime/lua/functions.hpp"
+
+namespace wasmscope::lua {
+
+class Attachment;
+
+/// Follows one Lua thread's calls on a stack of its own. Lua has no hook for an error, a yield or a resume, so each
+/// event checks that it comes from where the last one left off.
+class Thread {
+ public:
+  Thread(lua_State* state, Functions& functions, Attachment& owner)
+      : state_(state), functions_(functions), owner_(owner) {}
+  ~Thread();
+  Thread(const Thread&) = delete;
+  Thread& operator=(const Thread&) = delete;
+
+  /// The thread of the latest event, of any Lua state. Null while the host is known to have control.
+  static inline Thread* running = nullptr;
+
+  lua_State* state() const { return state_; }
+  Attachment& owner() const { return owner_; }
+  bool was_resumed_by_host() const { return resumer_ == nullptr; }
+
+  /// Makes this the running thread.
+  void take_over();
+  static void return_to_host();
+  /// Does that if the threads turn out to have stopped some time ago.
+  static void drop_stopped();
+
+  // The events, for the running thread.
+  [[gnu::always_inline]] void on_call(const Call* call) {
+    if (top_ != call->caller) [[unlikely]] {
+      move_to(call->caller);
+    }
+    push(call, wasmscope_enter(functions_.of(state_, call)));
+  }
+  [[gnu::always_inline]] void on_tail_call(const Call* call) {
+    if (top_ != call) return on_call(call);
+    wasmscope_leave(frames_.back().token);
+    frames_.back().token = wasmscope_enter(functions_.of(state_, call));
+  }
+  [[gnu::always_inline]] void on_return(const Call* call) {
+    if (top_ != call) [[unlikely]] {
+      move_to(call);
+    }
+    wasmscope_leave(frames_.back().token);
+    frames_.pop_back();
+    top_ = call->caller;
+    if (frames_.empty()) [[unlikely]] {
+      hand_back();
+    }
+  }
+  void on_count(const Call* call, int instructions) {
+    if (top_ != call) move_to(call);
+    wasmscope_poll(instructions);
+  }
+
+ private:
+  struct Frame {
+    const Call* call;
+    wasmscope_token token;
+  };
+
+  [[gnu::always_inline]] void push(const Call* call, wasmscope_token token) {
+    frames_.push_back({call, token});
+    top_ = call;
+  }
+  /// Makes `call` the top frame: closes those that an error skipped, or seeds those from before the profile.
+  void move_to(const Call* call);
+  /// Goes back to the resumer, or to the host. This must be the running thread.
+  void hand_back();
+  bool has_stopped() const;
+
+  static inline wasmscope_stack host_stack = WASMSCOPE_MAIN_STACK;
+
+  lua_State* state_;
+  const Call* top_ = nullptr;
+  std::vector<Frame> frames_;
+  Functions& functions_;
+  Attachment& owner_;
+  wasmscope_stack stack_ = wasmscope_stack_create();
+  bool is_active_ = false;  // it is running, or waits for one that it resumed
+  Thread* resumer_ = nullptr;
+};
+
+}  // namespace wasmscope::lua

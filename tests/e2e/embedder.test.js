@@ -1,0 +1,100 @@
+// examples/embedder, built as the outside project that it is, and the same hooks from JavaScript.
+import assert from 'node:assert/strict';
+import { existsSync, readFileSync } from 'node:fs';
+import { join } from 'node:path';
+import test from 'node:test';
+import createModule from 'wasmscope';
+import { browserSuite } from '../support/browser.js';
+import { scratch } from '../support/cli.js';
+import { pathsOf, readTrace, recordTrace } from '../support/devtools.js';
+import { buildProject, emscripten, execute, NATIVE } from '../support/outside-project.js';
+import { figuresOf, record } from '../support/scripts.js';
+
+const Module = await createModule();
+
+const PROGRAM = [
+  'square: dup *',
+  'step: 3 square drop',
+  'deep: fail',
+  'risky: deep',
+  'main: try risky 500000 times step 7 square .',
+];
+const CALLS = {
+  main: 1,
+  'main > risky': 1,
+  'main > risky > deep': 1,
+  'main > step': 500000,
+  'main > step > square': 500000,
+  'main > square': 1,
+};
+
+const build = (name, ...options) => buildProject('examples/embedder', `stackcalc-${name}`, ...options);
+
+async function runNatively(folder) {
+  const path = join(scratch(), 'profile.json');
+  const { stdout } = await execute(join(folder, 'stackcalc'), PROGRAM, {
+    env: { ...process.env, STACKCALC_PROFILE: path },
+  });
+  assert.equal(stdout, '49\n');
+  return path;
+}
+
+test('natively it writes a profile', async () => {
+  const path = await runNatively(await build('native', ...NATIVE));
+  const { calls, byName } = figuresOf(await Module.loadProfile(readFileSync(path)));
+  assert.deepEqual(calls, CALLS);
+  assert.deepEqual([byName.step.file, byName.step.line], ['arguments', 2]);
+});
+
+test('with WASMSCOPE_HOOKS off, nothing of the profiler is left', async () => {
+  const folder = await build('off', ...NATIVE, '-DWASMSCOPE_HOOKS=OFF', '-DCMAKE_C_FLAGS=-O2 -Wall -Wextra -Werror');
+  assert.ok(!existsSync(await runNatively(folder)));
+  assert.ok(!readFileSync(join(folder, 'stackcalc')).includes('wasmscope_'));
+});
+
+test("under Emscripten the project's own Module profiles, draws in DevTools and exports", async (t) => {
+  await build('wasm', ...emscripten('-O1'));
+  const { browser, host } = await browserSuite({ after: (close) => t.after(close) });
+  const page = await browser.newPage();
+  await page.goto(host.url);
+  let result;
+  const trace = await recordTrace(page, async () => {
+    result = await page.evaluate(async (program) => {
+      const app = await (await import('/build/outside/stackcalc-wasm/stackcalc.mjs')).default();
+      const early = await app.stopProfile().catch((error) => error.message);
+      app.startProfile();
+      const call = app.hooks.enter(app.hooks.register('page'));
+      app.callMain(program);
+      app.hooks.leave(call);
+      const profile = await app.stopProfile();
+      return { early, isProfiling: app.isProfiling, json: new TextDecoder().decode(await profile.export('firefox')) };
+    }, PROGRAM);
+  });
+  assert.match(result.early, /no profile is running/);
+  assert.equal(result.isProfiling, false);
+  const inPage = Object.entries(CALLS).map(([path, count]) => [`page > ${path}`, count]);
+  assert.deepEqual(figuresOf(await Module.loadProfile(result.json)).calls, { page: 1, ...Object.fromEntries(inPage) });
+  const spans = (await readTrace(trace)).tracks.Calls;
+  assert.ok(pathsOf(spans).includes('page > main > step'));
+  assert.equal(spans.find(({ name }) => name === 'step').properties.Source, 'arguments:2');
+});
+
+test('the hooks work from JavaScript, and are WebAssembly functions', async () => {
+  const { hooks } = Module;
+  const [outer, task, work] = ['outer', 'task', 'work'].map((name) => hooks.register(name, { file: 'a.js', line: 1 }));
+  const call = hooks.enter(outer);
+  const { calls } = await record(Module, () => {
+    const stack = hooks.createStack();
+    hooks.switchStack(stack);
+    hooks.enter(task);
+    hooks.leave(hooks.enter(work));
+    hooks.resume(call);
+    hooks.destroyStack(stack);
+    hooks.leave(hooks.enter(work));
+  });
+  hooks.leave(call);
+  assert.deepEqual(calls, { task: 1, 'task > work': 1, 'outer > work': 1 });
+  // A table takes no JavaScript function.
+  new WebAssembly.Table({ element: 'anyfunc', initial: 1 }).set(0, hooks.enter);
+  assert.throws(() => hooks.register('f', { line: -1 }), /option "line" must be a whole number/);
+});

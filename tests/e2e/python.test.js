@@ -1,0 +1,185 @@
+// Stock Pyodide under profilePyodide.
+import assert from 'node:assert/strict';
+import test from 'node:test';
+import { loadPyodide } from 'pyodide';
+import createModule from 'wasmscope';
+import { profilePyodide } from 'wasmscope/pyodide';
+import { assertShare, figuresOf, record } from '../support/scripts.js';
+
+const [Module, pyodide] = await Promise.all([createModule(), loadPyodide()]);
+const detach = profilePyodide(Module, pyodide);
+
+/** Runs `source` as app.py, and returns its `main`. */
+function define(source) {
+  const globals = pyodide.toPy({});
+  pyodide.runPython(source, { globals, filename: 'app.py' });
+  return globals.get('main');
+}
+
+test('functions have qualified names, files and lines, and stacks survive exceptions and generators', async () => {
+  const main = define(`import math
+class Shape:
+    def area(self): return math.sqrt(len([1]))
+def fail(): raise ValueError
+def relay(): fail()
+def numbers():
+    yield 1
+    yield 2
+def main():
+    def local(): pass
+    for _ in range(100):
+        try: relay()
+        except ValueError: local()
+    [].append(Shape().area())
+    sorted(numbers(), key=lambda n: -n)`);
+  const { calls, byName } = await record(Module, () => main());
+  assert.deepEqual(calls, {
+    main: 1,
+    'main > relay': 100,
+    'main > relay > fail': 100,
+    'main > main.<locals>.local': 100,
+    'main > Shape.area': 1,
+    'main > Shape.area > len': 1,
+    'main > Shape.area > math.sqrt': 1,
+    'main > list.append': 1,
+    'main > sorted': 1,
+    'main > sorted > numbers': 3,
+    'main > sorted > main.<locals>.<lambda>': 2,
+  });
+  assert.deepEqual([byName['Shape.area'].file, byName['Shape.area'].line], ['app.py', 3]);
+});
+
+test("call counts equal cProfile's, also after a profile in sample mode", async () => {
+  const main = define(`import cProfile, difflib, fractions, json, textwrap
+def catcher():
+    try: yield
+    except KeyError: yield
+def work():
+    text = json.dumps({str(n): [n, str(fractions.Fraction(n, 7))] for n in range(60)}, indent=1)
+    list(difflib.unified_diff(textwrap.wrap(text, 30), textwrap.wrap(text, 31)))
+    generator = catcher(); next(generator); generator.throw(KeyError); generator.close()
+    try: len(*[1])
+    except TypeError: pass
+def main(judge):
+    if not judge: return work()
+    profiler = cProfile.Profile()
+    profiler.runcall(work)
+    label = lambda code: 'builtin' if isinstance(code, str) else f'{code.co_filename}:{code.co_firstlineno} {code.co_qualname}'
+    return json.dumps([[label(e.code), e.callcount] for e in profiler.getstats() if '_lsprof' not in str(e.code)])`);
+  await record(Module, () => main(false), { mode: 'sample' });
+  const expected = JSON.parse(main(true));
+  const { functions } = await record(Module, () => main(false));
+  const actual = functions
+    .filter(({ name }) => name !== 'main')
+    .map(({ file, line, name, calls }) => [file ? `${file}:${line} ${name}` : 'builtin', calls]);
+  assert.ok(expected.length > 40);
+  assert.deepEqual(actual.map(String).sort(), expected.map(String).sort());
+});
+
+for (const mode of ['exact', 'sample']) {
+  test(`${mode} mode: asyncio tasks do not mix, and their sleep is idle`, async () => {
+    const main = define(`import asyncio, time
+def spin():
+    end = time.perf_counter() + 0.01
+    while time.perf_counter() < end: pass
+async def left():
+    for _ in range(3): spin(); await asyncio.sleep(0.1)
+async def right():
+    for _ in range(3): await asyncio.sleep(0.1); spin()
+async def both(): await asyncio.gather(left(), right())
+def main(): return asyncio.ensure_future(both())`);
+    const began = performance.now();
+    const { paths, functions } = await record(Module, () => main(), { mode });
+    const callers = paths.filter((path) => path.endsWith('> spin')).map((path) => path.split(' > ').at(-2));
+    assert.deepEqual([...new Set(callers)].sort(), ['left', 'right']);
+    assert.ok(!paths.some((path) => /left.*right|right.*left/.test(path)));
+    const busyMs = functions.reduce((sum, { selfMs }) => sum + selfMs, 0);
+    assert.ok(busyMs > 50 && busyMs < performance.now() - began - 50, `${busyMs} ms`);
+  });
+
+  test(`${mode} mode shares time between a call-free loop and a burst of calls`, async () => {
+    const main = define(`from time import perf_counter as now
+def tiny(): pass
+def loop():
+    x = 0
+    for i in range(40000): x += i % 3
+def burst():
+    for _ in range(${mode === 'exact' ? 15000 : 40000}): tiny()
+def main():
+    times = [0, 0]
+    for turn in range(120):
+        began = now(); (burst if turn % 2 else loop)(); times[turn % 2] += now() - began
+    return times`);
+    const figures = await record(Module, () => main().toJs(), { mode });
+    assertShare(figures, 'loop', 'burst', figures.result);
+  });
+
+  test(`${mode} mode: a slow builtin or JavaScript call gets its time, and the host's time is idle`, async () => {
+    const main = define(`import time
+def nap(): time.sleep(0.02)
+def call_out(block): block()
+def spin():
+    for _ in range(3000): pass
+def main(block):
+    for _ in range(4): nap(); spin(); call_out(block); spin()`);
+    const block = (ms = 20) => Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, ms);
+    let insideMs = 0;
+    const { byName } = await record(
+      Module,
+      () => {
+        for (let turn = 0; turn < 2; turn++) {
+          const began = performance.now();
+          main(block);
+          insideMs += performance.now() - began;
+          block(50);
+        }
+      },
+      { mode },
+    );
+    assert.ok(byName['time.sleep'].selfMs > 155, `${byName['time.sleep'].selfMs} ms`);
+    assert.ok(byName.call_out.selfMs > 155, `${byName.call_out.selfMs} ms`);
+    assert.ok(byName.main.totalMs <= insideMs);
+  });
+}
+
+test('a profile started in the middle of a call sees the outer frames', async () => {
+  const main = define(`def step(): pass
+def inner(start): start(); step()
+def main(start): inner(start); step()`);
+  main(() => Module.startProfile({ devtools: false }));
+  assert.deepEqual(figuresOf(await Module.stopProfile()).calls, { 'main > inner > step': 1, 'main > step': 1 });
+});
+
+test("an error keeps Python's message and the profile", async () => {
+  const { calls } = await record(Module, () => {
+    assert.throws(() => pyodide.runPython('x = = 1'), /SyntaxError: invalid syntax/);
+    assert.throws(define('def main(): 1 / 0'), /ZeroDivisionError/);
+    define('def main(): pass')();
+  });
+  assert.equal(calls.main, 2);
+});
+
+test("the application's interrupt buffer works before, during and after a profile", async () => {
+  const main = define('def main(interrupt):\n    interrupt()\n    for _ in range(10**7): pass');
+  const interrupts = (buffer) => {
+    assert.throws(() => main(() => (buffer[0] = 2)), /KeyboardInterrupt/);
+    assert.equal(buffer[0], 0);
+  };
+  const [early, late] = [new Int32Array(1), new Int32Array(1)];
+  pyodide.setInterruptBuffer(early);
+  await record(Module, () => {
+    interrupts(early);
+    pyodide.setInterruptBuffer(late);
+    interrupts(late);
+  });
+  interrupts(late);
+  pyodide.setInterruptBuffer(undefined);
+});
+
+test('misuse is named, and detaching ends the recording', async () => {
+  assert.throws(() => profilePyodide(pyodide, Module), /first argument/);
+  assert.throws(() => profilePyodide(Module, {}), /second argument/);
+  assert.throws(() => profilePyodide(Module, pyodide), /attached already/);
+  detach();
+  assert.deepEqual((await record(Module, () => pyodide.runPython('1'))).functions, []);
+});
