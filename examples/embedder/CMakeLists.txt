@@ -9,5 +9,6 @@ target_link_libraries(stackcalc PRIVATE wasmscope::profiler)
 
 if(EMSCRIPTEN)
   set_target_properties(stackcalc PROPERTIES SUFFIX .mjs)
-  target_link_options(stackcalc PRIVATE -sALLOW_MEMORY_GROWTH -sINVOKE_RUN=0 -sEXPORTED_RUNTIME_METHODS=callMain)
+  target_link_options(stackcalc PRIVATE -sALLOW_MEMORY_GROWTH -sDYNAMIC_EXECUTION=0 -sINVOKE_RUN=0
+                                        -sEXPORTED_RUNTIME_METHODS=callMain)
 endif()
