@@ -98,7 +98,7 @@ async function compareRewriting(rounds) {
   const contenders = {
     'binaryen.js': () =>
       timed(() => {
-        const module = binaryen.readBinaryWithFeatures(bytes, binaryen.Features.All);
+        const module = binaryen.readBinary(bytes, binaryen.Features.All);
         module.emitBinary();
         module.dispose();
       }),

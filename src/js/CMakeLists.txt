@@ -14,7 +14,7 @@ target_link_options(wasmscope_core PRIVATE
   -sFORCE_FILESYSTEM -sEXPORTED_RUNTIME_METHODS=FS,MEMFS,HEAPU8,wasmTable -sALLOW_TABLE_GROWTH)
 
 # Every page downloads the core, and a guest's time is not spent in these.
-foreach(cold IN ITEMS core formats runtime symbols wasi)
+foreach(cold IN ITEMS core formats profiler rewrite runtime symbols wasi)
   target_compile_options(wasmscope_${cold} PRIVATE -Oz)
 endforeach()
 
