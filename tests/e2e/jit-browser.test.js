@@ -28,7 +28,12 @@ test('every way to instantiate is profiled, and looks as it did, until the undo'
       const W = WebAssembly;
       const observe = async () => {
         const reads = [];
-        const namespace = { b: function _emscripten_double(n) { return 2 * n; }, c: 20 };
+        const namespace = {
+          b: function _emscripten_double(n) {
+            return 2 * n;
+          },
+          c: 20,
+        };
         const imports = { a: new Proxy(namespace, { get: (_, name) => reads.push(name) && namespace[name] }) };
         class Own extends W.Instance {}
         const { module, instance } = await W.instantiate(bytes, imports);
@@ -110,7 +115,10 @@ test('a profile says why it saw no module, and what cannot be rewritten still ru
       const early = new WebAssembly.Module(bytes);
       Module.intercept();
       const before = await warnings();
-      const instances = [(await Module.instantiate(bytes, {}, { name: 'big' })).instance, new WebAssembly.Instance(early)];
+      const instances = [
+        (await Module.instantiate(bytes, {}, { name: 'big' })).instance,
+        new WebAssembly.Instance(early),
+      ];
       return { results: instances.map(({ exports }) => exports.run()), before, after: await warnings() };
     },
     [...manyLocals],
@@ -264,5 +272,8 @@ test('rewritten calls are drawn for DevTools', async (t) => {
     },
     program,
   );
-  assert.ok(spans.work > 5 && spans.wait > waitedMs - 1 && spans.main > spans.work + spans.wait - 1, JSON.stringify(spans));
+  assert.ok(
+    spans.work > 5 && spans.wait > waitedMs - 1 && spans.main > spans.work + spans.wait - 1,
+    JSON.stringify(spans),
+  );
 });

@@ -115,7 +115,11 @@ test('a profile starts and stops in the middle of a call', async () => {
     if (n === 3) stopped = Module.stopProfile();
   };
   (await load(CALLER, { host })).repeat(10, 2);
-  assert.deepEqual(countsByPath(await stopped), { repeat: [0, 45], 'repeat>work': [5, 50], 'repeat>host': [5, undefined] });
+  assert.deepEqual(countsByPath(await stopped), {
+    repeat: [0, 45],
+    'repeat>work': [5, 50],
+    'repeat>host': [5, undefined],
+  });
 });
 
 for (const kind of ['emscripten', 'wasm']) {
@@ -143,7 +147,8 @@ test('under Asyncify a sleep is idle, and a rewind counts as another call', asyn
     (func $nap (call $sleep))
     (func $main (export "main") (call $nap)))`);
   const bytes = execFileSync('wasm-opt', [program, '--asyncify', '-g', '-o', '-']);
-  const pause = () => (exports.asyncify_get_state() ? exports.asyncify_stop_rewind() : exports.asyncify_start_unwind(16));
+  const pause = () =>
+    exports.asyncify_get_state() ? exports.asyncify_stop_rewind() : exports.asyncify_start_unwind(16);
   const { exports } = (await Module.instantiate(bytes, { env: { sleep: pause } })).instance;
   const profile = await profileOf(Module, async () => {
     exports.main();
@@ -159,7 +164,8 @@ test('under Asyncify a sleep is idle, and a rewind counts as another call', asyn
 
 for (const mode of ['exact', 'sample']) {
   const timesOf = async (action) => byPath(await profileOf(Module, action, { mode }));
-  const assertNear = (actual, expected) => assert.ok(Math.abs(actual / expected - 1) < 0.3, `${actual}, not ${expected}`);
+  const assertNear = (actual, expected) =>
+    assert.ok(Math.abs(actual / expected - 1) < 0.3, `${actual}, not ${expected}`);
 
   test(`${mode}: a slow import gets its time, even after a run of quick calls`, async () => {
     let slowMs = 0;
@@ -214,7 +220,10 @@ test('a later profile may ask for less, and is told what is unavailable', async 
   const fewer = await profileOf(Fresh, full.outer, { exclude: 'inner' });
   assert.deepEqual(countsByPath(fewer), { outer: [1, 5], 'outer>host': [1, undefined], 'outer>leaf': [1, 0] });
   assert.deepEqual(fewer.summary().warnings, []);
-  assert.match((await profileOf(Fresh, full.outer, { trace: 'leaf' })).summary().warnings[0], /filters of full were fixed/);
+  assert.match(
+    (await profileOf(Fresh, full.outer, { trace: 'leaf' })).summary().warnings[0],
+    /filters of full were fixed/,
+  );
 
   const sampled = await exportsOf({ mode: 'sample' });
   const { capabilities, functions } = (await profileOf(Fresh, () => sampled.work(5_000_000))).summary();
@@ -230,14 +239,28 @@ test('every call of a traced function is a marker, those that throw included', a
   assert.deepEqual(names.filter((name) => /inner|leaf/.test(name)).sort(), ['inner', 'inner', 'leaf', 'leaf', 'leaf']);
 });
 
-test('paths past the limit are folded, and every call is still counted', async () => {
-  const { tree } = await load(`(module
+const TREE = `(module
     (func $left (param i32) (call $tree (local.get 0)))
     (func $right (param i32) (call $tree (local.get 0)))
     (func $tree (export "tree") (param $n i32)
       (if (local.tee $n (i32.sub (local.get $n) (i32.const 1)))
-        (then (call $left (local.get $n)) (call $right (local.get $n))))))`);
+        (then (call $left (local.get $n)) (call $right (local.get $n))))))`;
+
+test('instances of one module share their paths, and so stay under the limit', async () => {
+  const Fresh = await createModule();
+  const bytes = wat(TREE);
+  const profile = await profileOf(Fresh, async () => {
+    for (let i = 0; i < 20; i++) (await Fresh.instantiate(bytes)).instance.exports.tree(13);
+  });
+  assert.deepEqual(profile.summary().warnings, []);
+  assert.equal(callsByPath(profile).tree, 20);
+});
+
+test('paths past the limit are folded, every call is still counted, and the next profile starts afresh', async () => {
+  const Module = await createModule();
+  const { tree } = (await Module.instantiate(wat(TREE))).instance.exports;
   const { functions, warnings } = (await profileOf(Module, () => tree(18))).summary();
   assert.equal(functions.find(({ name }) => name === 'tree').calls, 2 ** 18 - 1);
   assert.match(warnings.join(), /folded paths/);
+  assert.deepEqual((await profileOf(Module, () => tree(12))).summary().warnings, []);
 });

@@ -89,7 +89,10 @@ function act({ type, field, args }, { exports }, expected) {
 }
 
 function spectest() {
-  const prints = ['', '_i32', '_i64', '_f32', '_f64', '_i32_f32', '_f64_f64'].map((types) => [`print${types}`, () => {}]);
+  const prints = ['', '_i32', '_i64', '_f32', '_f64', '_i32_f32', '_f64_f64'].map((types) => [
+    `print${types}`,
+    () => {},
+  ]);
   return {
     ...Object.fromEntries(prints),
     global_i32: 666,

@@ -5,6 +5,7 @@
 
 #include <array>
 #include <memory>
+#include <unordered_map>
 #include <utility>
 
 #include "js/bindings/interop.hpp"
@@ -99,12 +100,27 @@ std::vector<InstrumentationFlags> flags_by_filter(FunctionId first, std::uint32_
   return flags;
 }
 
+/// A module that is rewritten in the same way again gets the same tags, so that its paths are not kept twice.
+rewrite::Rewritten rewrite_with_tags(const rewrite::Outline& outline, rewrite::Plan& plan, FunctionId first) {
+  static std::unordered_map<std::string, std::size_t> first_tags;
+  std::string key = concat(first, ":", std::to_underlying(plan.mode), ":");
+  for (const InstrumentationFlags flags : plan.flags) key += static_cast<char>(flags);
+  for (const rewrite::Callee callee : plan.callees) key += static_cast<char>(callee);
+  const auto known = first_tags.find(key);
+  plan.first_tag = known != first_tags.end() ? known->second : jit->next_tag();
+  rewrite::Rewritten rewritten = rewrite::rewrite(outline, plan);
+  if (known == first_tags.end()) {
+    jit->add_functions(first, rewritten.shapes);
+    first_tags.emplace(key, plan.first_tag);
+  }
+  return rewritten;
+}
+
 val rewrite_module(const val& bytes, const val& options) {
   return guarded([&] {
     const rewrite::Outline outline(to_bytes(bytes));
     rewrite::Plan plan{
         .mode = options["mode"].as<std::string>() == "sample" ? Mode::sample : Mode::exact,
-        .first_tag = jit->next_tag(),
         .shared_address = reinterpret_cast<std::uintptr_t>(&jit->shared()),
         .has_timer = options["hasTimer"].as<bool>(),
     };
@@ -118,8 +134,7 @@ val rewrite_module(const val& bytes, const val& options) {
     }
     const FunctionId first = register_module(outline, options["name"].as<std::string>(), std::move(import_names));
     plan.flags = flags_by_filter(first, outline.module.functions.size(), options);
-    const rewrite::Rewritten rewritten = rewrite::rewrite(outline, plan);
-    jit->add_functions(first, rewritten.shapes);
+    const rewrite::Rewritten rewritten = rewrite_with_tags(outline, plan, first);
 
     val result = val::object();
     result.set("module", copy_to_js(rewritten.module.view().data(), rewritten.module.size()));

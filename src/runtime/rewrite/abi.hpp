@@ -40,7 +40,8 @@ struct Node {
   Slot entry_slot;                      // what the host calls back through
   Slot timed_slot;                      // what a timed function is called through, the second time
   std::uint32_t index = 0;
-  std::uint32_t depth : 31 = 0;
+  std::uint32_t depth : 30 = 0;
+  std::uint32_t has_room : 1 = false;    // the engine's stack has been seen to have room for the runtime here
   std::uint32_t is_entered : 1 = false;  // a call through entry_slot is under way, or was ended by a trap
 };
 

@@ -22,10 +22,12 @@ constexpr std::int64_t endless_fuel = std::int64_t{1} << 60;
 
 /// A deep recursion would overflow the engine's stack in whatever goes deepest, which is this runtime, and leave it
 /// half way through a change. This makes it overflow first.
-void probe_stack(const Node& node) {
+void probe_stack(Node& node) {
   constexpr std::uint32_t deep = 500;
   constexpr int frames_in_64_kb = 2000;
-  if (node.depth > deep) descend(frames_in_64_kb);
+  if (node.depth <= deep || node.has_room) return;
+  descend(frames_in_64_kb);
+  node.has_room = true;
 }
 
 }  // namespace
@@ -200,6 +202,7 @@ void JitRuntime::flags_changed() {
   mean_fuel_ = recorder_.is_profiling() ? hooks_.poll_period_ms() * instructions_per_ms : 0;
   if (mean_fuel_ != 0 && unfinished_entries_ == 0 && tree_.is_half_full()) {
     tree_.clear();
+    shared_.handoff = &shared_.no_caller;
     shared_.outside = shared_.no_caller.callee = &tree_.root();
   }
   for (Node* node : tree_.nodes()) {
