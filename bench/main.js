@@ -3,7 +3,9 @@ import { cpus } from 'node:os';
 import { parseArgs } from 'node:util';
 import { browserSuite, overheadSuite } from './browser.js';
 import { boundariesSuite, jitSuite, rewritingSuite } from './jit.js';
+import { luaSuite } from './lua.js';
 import { nativeSuite } from './native.js';
+import { pythonSuite } from './python.js';
 import { startupSuite } from './startup.js';
 
 const SUITES = {
@@ -14,6 +16,8 @@ const SUITES = {
   jit: jitSuite,
   boundaries: boundariesSuite,
   rewriting: rewritingSuite,
+  lua: luaSuite,
+  python: pythonSuite,
 };
 const PROGRAMS = ['sqlite', 'lua', 'float', 'simd', 'fib'];
 const USAGE = `Usage: scripts/bench [options]

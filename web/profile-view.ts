@@ -16,7 +16,7 @@ function sum(functions: FunctionSummary[], figure: 'selfMs' | 'calls' | 'selfIns
 
 function row(entry: FunctionSummary, allMs: number): HTMLTableRowElement {
   const name = element('td', entry.name);
-  name.title = entry.name;
+  name.title = entry.file ? `${entry.name} (${[entry.file, entry.line].filter(Boolean).join(':')})` : entry.name;
   name.style.setProperty('--share', `${allMs > 0 ? (100 * entry.selfMs) / allMs : 0}%`);
   const figures = [time(entry.selfMs), time(entry.totalMs), count(entry.calls), count(entry.selfInstructions)];
   return element('tr', name, ...figures.map((figure) => element('td', figure)));

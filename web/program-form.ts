@@ -1,11 +1,22 @@
 // The choice of what to run.
 import type { RunOptions } from 'wasmscope';
+import defaultPython from '../examples/scripts/primes.py';
+import defaultLua from '../examples/scripts/queens.lua';
 import defaultSql from '../examples/sqlite/query.sql';
 import { byId, clearErrors, type ErrorPlace } from './dom.js';
 
 export interface Program {
+  language: 'wasm' | 'lua' | 'python';
   bytes: ArrayBuffer;
-  options: RunOptions;
+  options: RunOptions & { name: string; args?: string[] };
+}
+
+const languageOf = (name: string) => (/\.lua$/i.test(name) ? 'lua' : /\.py$/i.test(name) ? 'python' : 'wasm');
+
+function editedScript(name: string): Program {
+  const language = languageOf(name);
+  const { buffer } = new TextEncoder().encode(byId<HTMLTextAreaElement>(language).value);
+  return { language, bytes: buffer, options: { name } };
 }
 
 /** Splits at spaces that are outside quotes. */
@@ -16,12 +27,12 @@ function splitArguments(line: string): string[] {
   return words.map((word) => word.replace(quoted, '$1$2'));
 }
 
-async function fetchExample(name: string, options: RunOptions): Promise<Program> {
+async function fetchExample(name: string, options: Pick<RunOptions, 'stdin'>): Promise<Program> {
   const response = await fetch(name).catch(() => {
     throw new Error(`cannot load ${name}: the server does not answer`);
   });
   if (!response.ok) throw new Error(`cannot load ${name}: HTTP status ${response.status}`);
-  return { bytes: await response.arrayBuffer(), options: { name, ...options } };
+  return { language: 'wasm', bytes: await response.arrayBuffer(), options: { name, ...options } };
 }
 
 export class ProgramForm {
@@ -33,6 +44,8 @@ export class ProgramForm {
   constructor() {
     // A browser may have restored the user's text and choice.
     this.#sql.value ||= defaultSql;
+    byId<HTMLTextAreaElement>('lua').value ||= defaultLua;
+    byId<HTMLTextAreaElement>('python').value ||= defaultPython;
     this.#showFields();
     this.#form.addEventListener('change', () => this.#showFields());
     this.#form.addEventListener('input', clearErrors);
@@ -42,15 +55,18 @@ export class ProgramForm {
   async read(): Promise<Program> {
     if (this.#source.value === 'sqlite') return fetchExample('sqlite.wasm', { stdin: this.#sql.value });
     if (this.#source.value === 'raytrace') return fetchExample('raytrace.wasm', {});
+    if (this.#source.value === 'lua') return editedScript('script.lua');
+    if (this.#source.value === 'python') return editedScript('script.py');
 
     const file = this.#file.files?.[0];
-    if (!file) throw new Error('choose a .wasm file first');
+    if (!file) throw new Error('choose a .wasm, .lua or .py file first');
     const args = splitArguments(byId<HTMLInputElement>('args').value);
     const invoke = byId<HTMLInputElement>('invoke').value.trim() || undefined;
     const bytes = await file.arrayBuffer().catch(() => {
       throw new Error(`cannot read ${file.name}; if it has changed, choose it again`);
     });
-    return { bytes, options: { name: file.name, invoke, args, files: {} } };
+    const language = languageOf(file.name);
+    return { language, bytes, options: { name: file.name, args, files: {}, ...(language === 'wasm' && { invoke }) } };
   }
 
   /** The control that is to blame when a program cannot start. */
@@ -65,6 +81,7 @@ export class ProgramForm {
     for (const fields of this.#form.querySelectorAll<HTMLElement>('[data-source]')) {
       fields.hidden = fields.dataset.source !== this.#source.value;
     }
+    byId('invoke-field').hidden = languageOf(this.#file.files?.[0]?.name ?? '') !== 'wasm';
   }
 
   #acceptDrops(): void {

@@ -3,12 +3,16 @@ import type { Module, RunResult } from 'wasmscope';
 import { byId, clearErrors, showError } from './dom.js';
 import { OutputView } from './output-view.js';
 import { ProfileView } from './profile-view.js';
-import { ProgramForm } from './program-form.js';
+import { type Program, ProgramForm } from './program-form.js';
+import { Python } from './python.js';
+
+type Ending = Partial<RunResult> & { exitCode: number; error?: string };
 
 const CONSOLE_NOTE = 'Recording into the profile that you started. Type await Module.stopProfile() to see it here.';
 
 export class Runner {
   readonly #module: Module;
+  readonly #python: Python;
   readonly #form = new ProgramForm();
   readonly #output = new OutputView();
   readonly #profileView = new ProfileView();
@@ -21,6 +25,7 @@ export class Runner {
 
   constructor(module: Module) {
     this.#module = module;
+    this.#python = new Python(module);
     this.#stopProfile = module.stopProfile;
     // Whoever stops a profile, this page or the console, it is shown here.
     module.stopProfile = async () => {
@@ -63,21 +68,36 @@ export class Runner {
   }
 
   async #runProgram(signal: AbortSignal): Promise<string> {
-    const { bytes, options } = await this.#form.read();
+    const program = await this.#form.read();
+    if (program.language === 'python') {
+      byId('status').textContent = 'Loading Python…';
+      await this.#python.load(signal);
+      byId('status').textContent = 'Running…';
+    }
     this.#ownsProfile = !this.#module.isProfiling;
     if (this.#ownsProfile) this.#module.startProfile();
     const began = performance.now();
-    const result = await this.#module.run(bytes, {
-      ...options,
-      signal,
-      onStdout: (text) => this.#output.write('stdout', text),
-      onStderr: (text) => this.#output.write('stderr', text),
-    });
+    const result = await this.#start(program, signal);
     return `${this.#report(result)} after ${((performance.now() - began) / 1000).toFixed(2)} s`;
   }
 
+  #start({ language, bytes, options }: Program, signal: AbortSignal): Promise<Ending> {
+    const listeners = {
+      signal,
+      onStdout: (text: string) => this.#output.write('stdout', text),
+      onStderr: (text: string) => this.#output.write('stderr', text),
+    };
+    if (language === 'wasm') return this.#module.run(bytes, { ...options, ...listeners });
+    if (language === 'lua') return this.#module.runLua(bytes, { ...options, ...listeners });
+    return this.#python.run({ name: options.name, source: new Uint8Array(bytes), args: options.args ?? [] }, listeners);
+  }
+
   /** Shows how the program ended, and returns that in a word or two. */
-  #report({ exitCode, results, trap }: RunResult): string {
+  #report({ exitCode, results = [], trap, error }: Ending): string {
+    if (error) {
+      showError('run', error.trimEnd());
+      return 'Failed';
+    }
     if (trap) {
       showError('run', [trap.message, ...trap.stack].join('\n    at '));
       return 'Trapped';

@@ -81,7 +81,7 @@ test('each error appears beside its cause, and the last profile stays', async (t
     assert.match(errors[id], pattern);
   };
   await page.click('label:has([value=own])');
-  await expectError('file-error', /choose a \.wasm file/);
+  await expectError('file-error', /choose a \.wasm, \.lua or \.py file/);
 
   await chooseModule(page, assemble(caseText('trap.wat')));
   await expectError('invoke-error', /_start/);
