@@ -70,7 +70,7 @@ class DeclarationCopier {
   void copy_export() {
     reader_.skip(reader_.u32());
     switch (wasm::ExternKind{reader_.u8()}) {
-      case wasm::ExternKind::function: return map_index(&Linkage::export_);
+      case wasm::ExternKind::function: return map_index(&Linkage::exported);
       case wasm::ExternKind::global: return map_index(&Linkage::global);
       default: reader_.u32();
     }

@@ -43,7 +43,7 @@ std::uint32_t Linkage::reference(std::uint32_t function) {
   return escape(function);
 }
 
-std::uint32_t Linkage::export_(std::uint32_t function) {
+std::uint32_t Linkage::exported(std::uint32_t function) {
   use(function).exported = true;
   return escape(function);
 }

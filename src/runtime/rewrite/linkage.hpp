@@ -35,7 +35,7 @@ class Linkage {
   /// What to call, or refer to, in place of a function. They throw Error for an unknown one.
   std::uint32_t call(std::uint32_t function);
   std::uint32_t reference(std::uint32_t function);
-  std::uint32_t export_(std::uint32_t function);
+  std::uint32_t exported(std::uint32_t function);
   bool is_host_only(std::uint32_t function) const { return uses_[function].exported && !uses_[function].internal; }
 
   /// Once every reference outside the code section has been seen, which is all that a body may refer to.

@@ -27,7 +27,7 @@ class OutlineReader {
       case SectionId::import: return repeat(reader, &OutlineReader::import);
       case SectionId::function: return repeat(reader, &OutlineReader::function);
       case SectionId::memory: return repeat(reader, &OutlineReader::own_memory);
-      case SectionId::export_: return repeat(reader, &OutlineReader::export_);
+      case SectionId::export_: return repeat(reader, &OutlineReader::read_export);
       case SectionId::start: module_.start = reader.u32(); return;
       case SectionId::code: return repeat(reader, &OutlineReader::body);
       default: return;
@@ -118,7 +118,7 @@ class OutlineReader {
     outline_.own_memories.push_back(reader.since(start));
   }
 
-  void export_(Reader& reader) {
+  void read_export(Reader& reader) {
     wasm::Export& entry = module_.exports.emplace_back();
     entry.name = reader.text(reader.u32());
     entry.kind = ExternKind{reader.u8()};
