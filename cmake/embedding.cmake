@@ -52,9 +52,12 @@ set(pre_js ${PROJECT_BINARY_DIR}/wasmscope-pre.js)
 file(GLOB_RECURSE typescript CONFIGURE_DEPENDS ${src}/js/*.ts)
 # The project's own glue loads the module, so the package's loader is left out.
 file(CONFIGURE OUTPUT no-glue.js CONTENT "export default undefined;")
+# Emscripten's optimiser rejects some modern JavaScript, so it gets to see only the call of the bundle.
+file(CONFIGURE OUTPUT install.js CONTENT "wasmscopeInstall(Module);")
 add_custom_command(OUTPUT ${pre_js}
   COMMAND ${esbuild} ${src}/js/embedded.ts --bundle --format=iife --target=es2020 --log-level=error
           --alias:wasmscope-glue=${PROJECT_BINARY_DIR}/no-glue.js --outfile=${pre_js}
+          "--banner:js=function wasmscopeInstall(Module) {" "--footer:js=}"
   DEPENDS ${typescript}
   VERBATIM)
 
@@ -62,5 +65,6 @@ target_sources(wasmscope_profiler PRIVATE ${src}/js/bindings/profiling.cpp ${src
 # An object with no exception handling links into a program with either kind, or none.
 target_compile_options(wasmscope_profiler PRIVATE -fno-exceptions -frtti)
 target_link_libraries(wasmscope_profiler PRIVATE embind)
-target_link_options(wasmscope_profiler INTERFACE --pre-js=${pre_js} -Wl,--undefined=wasmscope_enter)
+target_link_options(wasmscope_profiler INTERFACE
+  --extern-pre-js=${pre_js} --pre-js=${PROJECT_BINARY_DIR}/install.js -Wl,--undefined=wasmscope_enter)
 set_target_properties(wasmscope_profiler PROPERTIES INTERFACE_LINK_DEPENDS ${pre_js})

@@ -1,4 +1,4 @@
-// What an embedder's own Emscripten Module gains by linking wasmscope::profiler. It is bundled into a --pre-js.
+// What an embedder's own Emscripten Module gains by linking wasmscope::profiler. See cmake/embedding.cmake.
 import type { Core } from './core.js';
 import { createHooks, type Hooks } from './hooks.js';
 import { RecordedProfile } from './profile.js';

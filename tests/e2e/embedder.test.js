@@ -53,7 +53,7 @@ test('with WASMSCOPE_HOOKS off, nothing of the profiler is left', async () => {
 });
 
 test("under Emscripten the project's own Module profiles, draws in DevTools and exports", async (t) => {
-  await build('wasm', ...emscripten('-O1'));
+  await build('wasm', ...emscripten('-O2'));
   const { browser, host } = await browserSuite({ after: (close) => t.after(close) });
   const page = await browser.newPage();
   await page.goto(host.url);

@@ -176,6 +176,19 @@ test("the application's interrupt buffer works before, during and after a profil
   pyodide.setInterruptBuffer(undefined);
 });
 
+test('naming a function does not make Python poll again', async () => {
+  const main = define('def spin():\n    for _ in range(200): pass\ndef main():\n    for _ in range(2): spin()');
+  const named = [];
+  const { register } = Module.hooks;
+  Module.hooks.register = (name, options) => {
+    named.push(name);
+    return register(name, options);
+  };
+  await record(Module, () => main(), { mode: 'sample' });
+  Module.hooks.register = register;
+  assert.deepEqual(named.filter(Boolean), ['main', 'spin']);
+});
+
 test('misuse is named, and detaching ends the recording', async () => {
   assert.throws(() => profilePyodide(pyodide, Module), /first argument/);
   assert.throws(() => profilePyodide(Module, {}), /second argument/);

@@ -2,7 +2,14 @@
 import monitorBytes from 'wasmscope-python-monitor';
 import { type Hooks, MODES, wasmImports } from '../hooks.js';
 import { native } from '../jit/native.js';
-import { attributeText, makeCallable, type Pyodide, type PythonModule, pollAtSignalChecks } from './runtime.js';
+import {
+  attributeNumber,
+  attributeText,
+  makeCallable,
+  type Pyodide,
+  type PythonModule,
+  pollAtSignalChecks,
+} from './runtime.js';
 
 export type { Pyodide };
 
@@ -53,7 +60,7 @@ function linkMonitor(hooks: Hooks, python: PythonModule): Monitor {
     describe_code: (code: number) =>
       hooks.register(attributeText(python, code, 'co_qualname'), {
         file: attributeText(python, code, 'co_filename'),
-        line: Number(attributeText(python, code, 'co_firstlineno')) >>> 0,
+        line: attributeNumber(python, code, 'co_firstlineno') >>> 0,
         variant: python._PyObject_Hash(code) >>> 0,
       }),
     describe_builtin(callable: number, key: number, isListed: boolean) {

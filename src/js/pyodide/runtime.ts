@@ -26,7 +26,7 @@ export interface PythonModule {
   _Py_DecRef(object: Address): void;
   _PyErr_Clear(): void;
   _PyObject_GetAttrString(object: Address, name: Address): Address;
-  _PyObject_Str(object: Address): Address;
+  _PyLong_AsLong(object: Address): number;
   _PyObject_Hash(object: Address): number;
   _PyUnicode_AsUTF8(text: Address): Address;
   _PyList_Append(list: Address, item: Address): number;
@@ -35,19 +35,23 @@ export interface PythonModule {
   [exported: `_${string}`]: unknown;
 }
 
-/** `str(object.name)`, or '' if that fails or gives None. */
-export function attributeText(python: PythonModule, object: Address, name: string): string {
+/** Not through str(), which checks for signals: that would poll again, or swallow the application's interrupt. */
+function attribute<Value>(python: PythonModule, object: Address, name: string, read: (value: Address) => Value) {
   const key = python.stringToNewUTF8(name);
-  const value = python._PyObject_GetAttrString(object, key);
-  const string = value && python._PyObject_Str(value);
-  const bytes = string && python._PyUnicode_AsUTF8(string);
-  const text = bytes ? python.UTF8ToString(bytes) : '';
-  if (!bytes) python._PyErr_Clear();
-  python._Py_DecRef(string);
-  python._Py_DecRef(value);
+  const found = python._PyObject_GetAttrString(object, key);
+  const value = found ? read(found) : undefined;
+  if (!value) python._PyErr_Clear();
+  python._Py_DecRef(found);
   python._free(key);
-  return text === 'None' ? '' : text;
+  return value;
 }
+
+/** '' unless it is a string. */
+export const attributeText = (python: PythonModule, object: Address, name: string) =>
+  attribute(python, object, name, (value) => python.UTF8ToString(python._PyUnicode_AsUTF8(value))) ?? '';
+
+export const attributeNumber = (python: PythonModule, object: Address, name: string) =>
+  attribute(python, object, name, python._PyLong_AsLong) ?? 0;
 
 /** A new Python callable that goes straight to a wasm function with the vectorcall signature. */
 export function makeCallable(python: PythonModule, vectorcall: unknown): Address {
