@@ -11,16 +11,18 @@ target_link_options(wasmscope_core PRIVATE
   -sDYNAMIC_EXECUTION=0 -sTEXTDECODER=2
   # core.ts reads the binary, so the glue needs no Node imports, which would trouble bundlers.
   -sENVIRONMENT=web,worker -sINCOMING_MODULE_JS_API=instantiateWasm
-  -sFORCE_FILESYSTEM -sEXPORTED_RUNTIME_METHODS=FS,MEMFS,HEAPU8,wasmTable -sALLOW_TABLE_GROWTH)
+  -sEXPORTED_RUNTIME_METHODS=FS,MEMFS,HEAPU8,wasmTable -sALLOW_TABLE_GROWTH)
 
-# Every page downloads the core, and a guest's time is not spent in these.
-foreach(cold IN ITEMS core formats profiler rewrite runtime symbols wasi)
+# Every page downloads the core, and a guest's time is not spent in these. The dispatch loop has its own flags.
+foreach(cold IN ITEMS core formats interp profiler rewrite runtime symbols wasi)
   target_compile_options(wasmscope_${cold} PRIVATE -Oz)
 endforeach()
+# Validation reads every instruction, so it keeps some inlining.
+target_compile_options(wasmscope_wasm PRIVATE -Os)
 
 set(dist ${PROJECT_SOURCE_DIR}/dist)
 set(npm_bin ${PROJECT_SOURCE_DIR}/node_modules/.bin)
-set(bundle ${npm_bin}/esbuild --bundle --target=es2023 --minify-syntax --minify-whitespace --log-level=warning
+set(bundle ${npm_bin}/esbuild --bundle --target=es2023 --minify --log-level=warning
            --alias:wasmscope-glue=$<TARGET_FILE:wasmscope_core> --external:./lua/index.js --outdir=${dist})
 file(GLOB_RECURSE typescript CONFIGURE_DEPENDS *.ts)
 add_custom_command(

@@ -56,7 +56,7 @@ class TimerWatch {
   }
 
  private:
-  static constexpr double stride_on_notice = 160;
+  static constexpr double stride_on_notice = 400;
   static constexpr double glances_per_period = 16;  // several within the shortest notice
   static constexpr int max_passed_over = 4;
 

@@ -178,8 +178,9 @@ std::int64_t JitRuntime::poll(Node& node, std::int64_t fuel) {
 /// Each path burns its own fuel, so that one subtraction both counts instructions and spends the work budget. Drawn
 /// from an exponential distribution, the amounts add up to one budget that any instruction is as likely to end.
 void JitRuntime::refuel(Node& node) {
-  const auto fuel =
-      mean_fuel_ == 0 ? endless_fuel : static_cast<std::int64_t>(-mean_fuel_ * std::log(1 - random_.between(0, 1)));
+  // A float, since the logarithm of a double brings a table of 4 KB.
+  const auto uniform = static_cast<float>(1 - random_.between(0, 1));
+  const auto fuel = mean_fuel_ == 0 ? endless_fuel : static_cast<std::int64_t>(-mean_fuel_ * std::log(uniform));
   node.granted += fuel - node.fuel;
   node.fuel = fuel;
 }
