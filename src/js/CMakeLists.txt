@@ -31,6 +31,7 @@ add_custom_command(
   COMMAND ${npm_bin}/tsc --project .
   COMMAND ${bundle} index.ts wasi-shim=wasi/wasi-shim.ts --format=esm --external:./wasi-shim.js
   COMMAND ${bundle} worker.ts --format=esm
+  COMMAND ${bundle} auto-node.ts --format=esm --external:./auto.js
   COMMAND ${bundle} auto.ts --format=iife --loader:.wasm=binary --inject:./script-url.ts
           --alias:wasmscope-binary=${CMAKE_CURRENT_BINARY_DIR}/wasmscope.wasm
   COMMAND ${CMAKE_COMMAND} -E copy ${PROJECT_SOURCE_DIR}/node_modules/@bjorn3/browser_wasi_shim/LICENSE-MIT

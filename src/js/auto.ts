@@ -1,18 +1,38 @@
 // The entry point of dist/auto.js: one classic script, with the core inside, that profiles whatever loads after it.
 import wasmBinary from 'wasmscope-binary';
-import { checkOptions } from './checks.js';
+import { check, checkOptions, text } from './checks.js';
 import { instantiateOwn } from './core.js';
 import { patchEntryPoints } from './jit/entry-points.js';
 import { native } from './jit/native.js';
 import { assembleModule, type Module } from './module.js';
 import { PROFILE_RULES } from './profiler.js';
 import { isCommand } from './workers/messages.js';
+import { nodeThreads } from './workers/node.js';
 
 /** The members that work before `ready` has resolved. The rest of the Module is there once it has. */
 type Early = Pick<Module, 'isProfiling' | 'startProfile' | 'stopProfile' | 'mark'>;
 
 declare global {
   var wasmscope: Module & { ready: Promise<void> };
+}
+
+/** In a worker, hears each message before the application does. */
+function listenFirst(listener: (event: MessageEvent) => void): void {
+  if ('DedicatedWorkerGlobalScope' in globalThis) addEventListener('message', listener);
+  const port = nodeThreads()?.parentPort;
+  if (!port) return;
+  // Not before the application listens: that would start the port, and lose the messages that wait in it.
+  const add = port.addEventListener.bind(port);
+  const remove = port.removeEventListener.bind(port);
+  port.addEventListener = (...args: Parameters<typeof add>) => {
+    if (args[0] === 'message') add('message', listener);
+    add(...args);
+  };
+  // Nor after its last listener has gone, or ours would keep the thread alive.
+  port.removeEventListener = (...args: Parameters<typeof remove>) => {
+    remove(...args);
+    if (port.listenerCount('message') === 1) remove('message', listener);
+  };
 }
 
 function install(): void {
@@ -26,7 +46,13 @@ function install(): void {
       loaded = module;
       Object.defineProperties(wasmscope, Object.getOwnPropertyDescriptors(module));
       // Before any held instantiation goes on, so that an early profile's options are the ones that get fixed.
-      for (const action of queue) action(module);
+      for (const action of queue) {
+        try {
+          action(module);
+        } catch (error) {
+          console.error('wasmscope:', error);
+        }
+      }
       return jit.interceptor();
     },
   );
@@ -34,6 +60,7 @@ function install(): void {
   const ready = interceptor.then(() => {});
   ready.catch((error) => console.error('wasmscope could not load, so nothing is profiled:', error));
 
+  // These check what they can now, since by the time they run there is no caller to throw to.
   const early: Early = {
     get isProfiling() {
       return willProfile;
@@ -44,14 +71,21 @@ function install(): void {
       willProfile = true;
       whenLoaded((module) => module.startProfile(options));
     },
-    stopProfile: () => ready.then(() => wasmscope.stopProfile()),
-    mark: (name) => whenLoaded((module) => module.mark(name)),
+    stopProfile() {
+      willProfile = false;
+      return new Promise((resolve, reject) => {
+        whenLoaded((module) => resolve(module.stopProfile()));
+        ready.catch(reject);
+      });
+    },
+    mark(name) {
+      check('mark: the name', name, text);
+      whenLoaded((module) => module.mark(name));
+    },
   };
   globalThis.wasmscope = Object.assign(early, { ready }) as typeof wasmscope;
 
-  if (!('DedicatedWorkerGlobalScope' in globalThis)) return;
-  // This listener comes before the application's, which so never sees the page's commands.
-  addEventListener('message', (event) => {
+  listenFirst((event) => {
     if (!isCommand(event.data)) return;
     event.stopImmediatePropagation();
     whenLoaded((module) => module.joinProfile(event.data));

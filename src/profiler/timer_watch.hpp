@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cstdint>
+#include <utility>
 
 #include "profiler/alarm.hpp"
 #include "profiler/random.hpp"
@@ -37,7 +38,7 @@ class TimerWatch {
     if (seen_ / 2 == before / 2) return false;
     // With its notice missed, as when the system ran something else, a tick may lie many calls back. The next one takes
     // its time, unless one long instruction is what hid the notice.
-    const bool is_late = before % 2 == 0 && now < long_overdue_;
+    const bool is_late = before % 2 == 0 && now < unhurried_ + long_instruction;
     if (is_late && ++passed_over_ <= max_passed_over) return false;
     passed_over_ = 0;
     return true;
@@ -51,19 +52,21 @@ class TimerWatch {
   Glances next_glances(Work now, double period) {
     const double jitter = random_.between(0.5, 1.5);
     const Work unhurried = now + static_cast<Work>(jitter * std::max(period / glances_per_period, stride_on_notice));
-    long_overdue_ = unhurried + long_instruction;
-    return {seen_ % 2 == 1 ? now + static_cast<Work>(jitter * stride_on_notice) : unhurried, unhurried};
+    // A glance from a loop must not excuse the return that follows it.
+    const bool was_in_loop = now >= std::exchange(unhurried_, unhurried);
+    if (seen_ % 2 == 0) return {unhurried, unhurried};
+    return {now + (was_in_loop ? 1 : static_cast<Work>(jitter * stride_on_notice)), unhurried};
   }
 
  private:
   static constexpr double stride_on_notice = 400;
   static constexpr double glances_per_period = 16;  // several within the shortest notice
-  static constexpr int max_passed_over = 4;
+  static constexpr int max_passed_over = 16;
 
   ReadTimer read_ = nullptr;
   std::uint32_t seen_ = 0;
   int passed_over_ = 0;
-  Work long_overdue_ = 0;
+  Work unhurried_ = 0;
   Random random_;
 };
 

@@ -1,10 +1,12 @@
 // wasmscope/auto: one script that profiles whatever loads after it.
 import assert from 'node:assert/strict';
 import { execFile } from 'node:child_process';
+import { writeFileSync } from 'node:fs';
+import { join } from 'node:path';
 import test from 'node:test';
 import { promisify } from 'node:util';
 import { browserSuite, openTab } from '../support/browser.js';
-import { root } from '../support/cli.js';
+import { assembleCase, root, scratch } from '../support/cli.js';
 
 const { browser, host } = await browserSuite(test);
 const pageUrl = `${host.url}tests/apps/auto.html`;
@@ -12,7 +14,7 @@ const pageUrl = `${host.url}tests/apps/auto.html`;
 test('the tag holds early instantiations until it is ready, and says which it could not hold', async (t) => {
   const page = await openTab(t, browser, pageUrl);
   const seen = await page.evaluate(async () => {
-    const answers = [await held, unheld];
+    const answers = [await held, unheld, await refusal];
     const { functions, warnings } = (await wasmscope.stopProfile()).summary();
     const requests = performance.getEntriesByType('resource').map(({ name }) => new URL(name).pathname);
     return {
@@ -23,7 +25,10 @@ test('the tag holds early instantiations until it is ready, and says which it co
       own: 'Module' in window,
     };
   });
-  assert.deepEqual([seen.answers, seen.calls], [[42, 42], [['answer', 1]]]);
+  assert.deepEqual(
+    [seen.answers, seen.calls],
+    [[42, 42, 'TypeError: mark: the name must be a string, not 42'], [['answer', 1]]],
+  );
   assert.match(seen.warnings.join(), /came before wasmscope had loaded/);
   assert.deepEqual([seen.requests, seen.own], [['/dist/auto.js'], false]);
 });
@@ -59,4 +64,33 @@ test('in Node, --import wasmscope/auto profiles sql.js', async () => {
   const [answer, functions] = stdout.split('\n').map(Number);
   assert.equal(answer, 42);
   assert.ok(functions > 100, stdout);
+});
+
+test('in Node it sees a synchronous instantiation, and a worker joins and still ends by itself', async () => {
+  const inWorker = `const { parentPort, workerData } = require('node:worker_threads');
+    const { run } = new WebAssembly.Instance(new WebAssembly.Module(require('node:fs').readFileSync(workerData))).exports;
+    parentPort.on('message', (job) => (job === 'end' ? parentPort.close() : parentPort.postMessage([job, run()])));`;
+  const script = `const { Worker } = require('node:worker_threads');
+    const worker = new Worker(process.argv[1], { workerData: process.argv[2], execArgv: ['--import', 'wasmscope/auto'] });
+    wasmscope.addWorker(worker);
+    wasmscope.startProfile();
+    worker.postMessage('job');
+    worker.once('message', async ([job]) => {
+      const { functions, warnings } = (await wasmscope.stopProfile()).summary();
+      console.log(job, functions.find(({ name }) => name === 'fib').calls, warnings);
+      worker.postMessage('end');
+    });`;
+  const file = join(scratch(), 'worker.cjs');
+  writeFileSync(file, inWorker);
+  const args = [
+    '--import',
+    'wasmscope/auto',
+    '--input-type=commonjs',
+    '--eval',
+    script,
+    file,
+    assembleCase('recursion.wat'),
+  ];
+  const { stdout } = await promisify(execFile)(process.execPath, args, { cwd: root, timeout: 30_000 });
+  assert.equal(stdout, 'job 21891 []\n');
 });

@@ -67,7 +67,12 @@ test('a command line that is not ASCII, and a file that grows by many small writ
         (i32.const 0) (i64.const 64) (i64.const 0) (i32.const 1) (i32.const 8)))
       (loop (drop (call $fd_write (i32.load (i32.const 8)) (i32.const 0) (i32.const 1) (i32.const 12)))
         (br_if 0 (i32.ne (local.tee $i (i32.add (local.get $i) (i32.const 1))) (i32.const 3000))))))`);
-  const { result } = await same(appender, { name: 'a', args: ['€'], files: { '/in/log': 'old', other: '' } });
+  const { result } = await same(appender, {
+    name: 'a',
+    invoke: '_start',
+    args: ['€'],
+    files: { '/in/log': 'old', other: '' },
+  });
   assert.equal(Buffer.from(result.files['/in/log']).toString(), `old${'a\0€\0'.repeat(3000)}`);
 });
 

@@ -8,7 +8,7 @@ interface NodeWorker extends WorkerLike {
 
 interface Threads {
   Worker: new (url: URL, options: { execArgv: string[] }) => NodeWorker;
-  parentPort: MessagePort | null;
+  parentPort: (MessagePort & { listenerCount(type: string): number }) | null;
 }
 
 declare const process: { getBuiltinModule(id: 'node:worker_threads'): Threads };
