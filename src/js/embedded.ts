@@ -24,5 +24,5 @@ Object.assign(Module, {
 });
 Object.defineProperties(Module, {
   isProfiling: { get: () => core.isProfiling() },
-  hooks: { get: () => (hooks ??= createHooks(core)) },
+  hooks: { get: () => (hooks ??= createHooks(core, (name) => profiler.mark(name))) },
 });

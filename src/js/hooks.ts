@@ -34,6 +34,7 @@ export interface WasmHooks {
 /** Each does what its namesake in wasmscope/hooks.h does. */
 export interface Hooks extends WasmHooks {
   register(name: string, options?: FunctionOptions): number;
+  mark(name: string): void;
   warn(text: string): void;
   /** Returns a function that ends the watch. */
   watch(watcher: Watcher): () => void;
@@ -71,7 +72,7 @@ const uint32: Rule = {
 };
 const RULES: Rules<FunctionOptions> = { file: text, line: uint32, kind: oneOf(...KINDS), variant: uint32 };
 
-export function createHooks(core: CoreHooks): Hooks {
+export function createHooks(core: CoreHooks, mark: Hooks['mark']): Hooks {
   const exported = Object.entries(WASM_HOOKS).map(([hook, name]) => [hook, core[`_${name}` as `_wasmscope_${string}`]]);
   const watchers = new Set<Watcher>();
   let mode: Parameters<Watcher>[0] = 'off';
@@ -91,6 +92,7 @@ export function createHooks(core: CoreHooks): Hooks {
 
   return {
     ...(Object.fromEntries(exported) as WasmHooks),
+    mark,
     register(name, options = {}) {
       check('hooks.register: the name', name, text);
       checkOptions('hooks.register', options, RULES);

@@ -56,7 +56,7 @@ export async function assembleModule(loading: Promise<Core>, uploadUrl?: string 
   const profiler = new Profiler(core, timer);
   const reporter = new Reporter(core, profiler);
   const jit = new Jit(core, profiler);
-  const hooks = createHooks(core);
+  const hooks = createHooks(core, (name) => profiler.mark(name));
   const module: Module = {
     hooks,
     get isProfiling() {

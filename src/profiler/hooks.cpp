@@ -127,6 +127,12 @@ void Hooks::switch_stack(SuspendedStack& from, SuspendedStack& to, bool is_of_th
   session().switch_stack(*participant_, from, to);
 }
 
+double Hooks::unwatched_ms() {
+  // A small budget has already adapted to slow steps, and samples them fairly.
+  constexpr double coarse_budget = 256;
+  return budget_.size() >= coarse_budget ? session().unwatched_ms() : 0;
+}
+
 void Hooks::discard_time() { session().discard_time(*participant_); }
 
 void Hooks::off_the_clock(const std::function<void()>& work) {

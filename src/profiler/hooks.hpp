@@ -106,6 +106,9 @@ class Hooks {
   void switch_stack(SuspendedStack& from, SuspendedStack& to, bool is_of_this_profile);
   /// The runtime turns out to have been idle since the clock was last read. Only while a profile runs.
   void discard_time();
+  /// The time since the clock was last read, if the budget is too coarse to tell where it went; else 0. Likewise only
+  /// while a profile runs.
+  double unwatched_ms();
   /// Does work of the runtime's own, such as translating a function, and charges its time to nobody.
   void off_the_clock(const std::function<void()>& work);
   /// Up to so much of the guest's unsampled time was really the host's: the current stack's if `in_import`, else idle.

@@ -225,6 +225,13 @@ void Session::switch_stack(Participant& participant, SuspendedStack& from, Suspe
   for (TracedCall& call : participant.traced_calls) call.start_ms = now_ms_;
 }
 
+double Session::unwatched_ms() {
+  if (trigger_ != Trigger::work_budget) return 0;
+  const double before_ms = now_ms_;
+  advance();
+  return now_ms_ - before_ms;
+}
+
 void Session::discard_time(Participant& participant) {
   if (owner_ != &participant) return;
   flush_spans(true);

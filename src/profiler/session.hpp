@@ -57,6 +57,8 @@ class Session {
   void switch_stack(Participant& participant, SuspendedStack& from, SuspendedStack& to);
   /// The time since the clock was last read was nobody's.
   void discard_time(Participant& participant);
+  /// Reads the clock, and returns the time since it was last read. 0 where a timer would have ticked meanwhile.
+  double unwatched_ms();
   /// Likewise the time since `start_ms`, though a short gap does not cut the spans. Returns the clock's reading.
   double leave_out_since(double start_ms);
   double reassign(Participant& participant, double duration_ms, bool in_import);

@@ -40,6 +40,9 @@ wasmscope_token Tracker::enter_slowly(wasmscope_function function, bool seeded) 
   run();
   if (state_ == State::off) return push(function, 0);
   poll_slowly();
+  if (function < functions_.size() && functions_[function].is_builtin && functions_[function].timed_from <= steps_) {
+    set_aside_stall();
+  }
   const Hooks::Token below = hooks_.depth();
   const InstrumentationFlags shown = flags(function);
   if (shown != 0 && seeded) hooks_.seed(functions_[function].id);
@@ -78,7 +81,10 @@ void Tracker::unwind(wasmscope_token call, std::uint32_t more) {
 std::uint32_t Tracker::poll_slowly() {
   constexpr Work steps_between_idle_polls = 1000;
   if (state_ != State::running || depth() == 0) return steps_between_idle_polls;
-  if (hooks_.poll_due(steps_)) hooks_.poll(steps_);
+  if (hooks_.poll_due(steps_)) {
+    set_aside_stall();
+    hooks_.poll(steps_);
+  }
   return static_cast<std::uint32_t>(std::clamp<Work>(hooks_.work_until_poll(steps_), 1, max_steps_left));
 }
 
@@ -93,6 +99,7 @@ void Tracker::run() {
 void Tracker::rest() {
   if (state_ == State::timing) end_timing();
   if (state_ != State::running) return;
+  set_aside_stall();
   hooks_.end_slice(steps_);
   state_ = State::idle;
 }
@@ -118,6 +125,31 @@ void Tracker::end_timing() {
   if (builtin.quick_calls < always_timed_calls) return;
   builtin.timed_from = steps_ + static_cast<Work>((1 << builtin.quick_calls) * random_.between(0.5, 1.5));
   if (flags(function) == instrument::frame) builtin.plain_until = builtin.timed_from;
+}
+
+/// One step of the many since the last reading was slow, and its call may be long over: the current one is not to
+/// blame.
+void Tracker::set_aside_stall() {
+  constexpr double stall_ms = 25;  // above a busy system's time slice
+  constexpr std::int32_t calls_timed_after_stall = 1000;
+  const double duration_ms = hooks_.unwatched_ms();
+  if (duration_ms < stall_ms) return;
+
+  const std::string name = "(unattributed time)";
+  const FunctionId id = functions_[add({.name = name, .raw_name = name, .kind = FunctionKind::builtin}, true, 0)].id;
+  SuspendedStack& own = stacks_[current()]->suspended;
+  SuspendedStack aside;
+  hooks_.switch_stack(own, aside, false);
+  hooks_.enter_untimed(id);
+  hooks_.reassign(duration_ms, true);
+  hooks_.switch_stack(aside, own, true);
+  recorder_.warn(concat("\"", name, "\" passed between two polls: in a builtin that is usually quick, in one long ",
+                        "operation, or outside the interpreter. To time every call of a builtin, trace it."));
+  for (Function& function : functions_) {
+    if (!function.is_builtin) continue;
+    function.plain_until = function.timed_from = 0;
+    function.quick_calls = std::min(function.quick_calls, -calls_timed_after_stall);
+  }
 }
 
 void Tracker::pause() {

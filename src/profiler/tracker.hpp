@@ -124,6 +124,8 @@ class Tracker final : public Runtime {
   void run();
   void rest();
   void end_timing();
+  /// Comes before anything that reads the clock while the state is running.
+  void set_aside_stall();
 
   State state_ = State::off;
   bool traces_ = false;  // this profile has seen a traced function

@@ -51,7 +51,10 @@ for (const [runner, run] of Object.entries(RUNNERS)) {
       Account:deposit() Account.close() string.rep('a', 2)
       local function left() return 1 end local function right() return 2 end
       apply(left) apply(right) apply(right)`);
-    const rows = functions.map(({ name, file, line, calls }) => [name, file, line, calls].join(' ')).sort();
+    const rows = functions
+      .filter(({ calls }) => calls > 0)
+      .map(({ name, file, line, calls }) => [name, file, line, calls].join(' '))
+      .sort();
     assert.deepEqual(rows, [
       '(anonymous) script.lua 4 5',
       'Account.close script.lua 6 1',
@@ -224,9 +227,38 @@ test('endless recursion is an error, and every call of it is counted', async () 
   assert.equal(functions.find(({ name }) => name === 'f').calls, exitCode);
 });
 
-test("a script's own hook is reported", async () => {
-  const { warnings } = await RUNNERS.runLua('debug.sethook(function() end, "l")');
+test("a script's own hook works, is reported, and does not keep the run from being aborted", async () => {
+  const { warnings, stdout, byName } = await RUNNERS.runLua(`local function after() end
+    debug.sethook(debug.gethook())
+    coroutine.wrap(function()
+      local lines = 0
+      debug.sethook(function() lines = lines + 1 end, 'l')
+      print(select(2, debug.gethook()))
+      debug.sethook()
+      print(lines, debug.gethook()) after()
+    end)()`);
+  assert.equal(stdout, 'l\t0\n2\tnil\n');
+  assert.equal(byName.after.calls, 1);
   assert.match(warnings.join(), /debug\.sethook/);
+  for (const hook of ['', 'function() end, "c"']) {
+    const source = `debug.sethook(${hook}) while true do end`;
+    await assert.rejects(Module.runLua(source, { signal: AbortSignal.timeout(150) }), { name: 'TimeoutError' });
+  }
+});
+
+test('comments, strings, blanks and lists of variables do not mislead the names', async () => {
+  const { calls } = await RUNNERS.runLua(`local function apply(callback) callback() end
+    apply(function() return type(apply) == "function" end) -- this function has no name
+    local p, q = function() end, 2
+    local Acc = {} function Acc . foo () end
+    p() Acc.foo()`);
+  const inner = { 'apply > (anonymous)': 1, 'apply > (anonymous) > type': 1 };
+  assert.deepEqual(calls, inMain({ apply: 1, ...inner, p: 1, 'Acc.foo': 1 }));
+});
+
+test('an error while closing a variable replaces the first', async () => {
+  const source = 'local x <close> = setmetatable({}, { __close = function() error(arg[-1]) end }) error("first")';
+  assert.match((await RUNNERS.runLua(source)).stderr, /^lua: script\.lua:1: wasmscope\n/);
 });
 
 test('Ctrl-C ends a script that catches errors, and keeps its profile', async () => {

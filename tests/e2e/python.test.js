@@ -49,6 +49,15 @@ def main():
   assert.deepEqual([byName['Shape.area'].file, byName['Shape.area'].line], ['app.py', 3]);
 });
 
+test("a builtin is named after its own type, not its first caller's", async () => {
+  const main = define(`class Stack(list): pass
+def main():
+    push = Stack().append; push(1); [].append(1)
+    int.__new__(int); object.__new__(object)`);
+  const { calls } = await record(Module, () => main());
+  assert.deepEqual(calls, { main: 1, 'main > list.append': 2, 'main > __new__': 2 });
+});
+
 test("call counts equal cProfile's, also after a profile in sample mode", async () => {
   const main = define(`import cProfile, difflib, fractions, json, textwrap
 def catcher():
@@ -70,7 +79,7 @@ def main(judge):
   const expected = JSON.parse(main(true));
   const { functions } = await record(Module, () => main(false));
   const actual = functions
-    .filter(({ name }) => name !== 'main')
+    .filter(({ name, calls }) => name !== 'main' && calls > 0)
     .map(({ file, line, name, calls }) => [file ? `${file}:${line} ${name}` : 'builtin', calls]);
   assert.ok(expected.length > 40);
   assert.deepEqual(actual.map(String).sort(), expected.map(String).sort());

@@ -5,6 +5,7 @@ import { native } from '../jit/native.js';
 import {
   attributeNumber,
   attributeText,
+  builtinName,
   makeCallable,
   type Pyodide,
   type PythonModule,
@@ -66,9 +67,7 @@ function linkMonitor(hooks: Hooks, python: PythonModule): Monitor {
     describe_builtin(callable: number, key: number, isListed: boolean) {
       const variant = key >>> 0;
       if (!isListed) return hooks.register('', { kind: 'unlisted', variant });
-      const module = attributeText(python, callable, '__module__');
-      const prefix = module && module !== 'builtins' ? `${module}.` : '';
-      return hooks.register(prefix + attributeText(python, callable, '__qualname__'), { kind: 'builtin', variant });
+      return hooks.register(builtinName(python, callable), { kind: 'builtin', variant });
     },
     on_wake() {
       if (settling) return;

@@ -53,6 +53,20 @@ export const attributeText = (python: PythonModule, object: Address, name: strin
 export const attributeNumber = (python: PythonModule, object: Address, name: string) =>
   attribute(python, object, name, python._PyLong_AsLong) ?? 0;
 
+/** One entry stands for every call of a C function, so its name must not come from the first caller's `self`. */
+export function builtinName(python: PythonModule, callable: Address): string {
+  const name = attributeText(python, callable, '__name__');
+  if (name === '__new__') return name; // all types share it
+  const module = attributeText(python, callable, '__module__');
+  if (module) return module === 'builtins' ? name : `${module}.${name}`;
+  const inherited = attribute(python, callable, '__self__', (self) =>
+    attribute(python, self, '__class__', (type) =>
+      attribute(python, type, name, (method) => attributeText(python, method, '__qualname__')),
+    ),
+  );
+  return inherited || attributeText(python, callable, '__qualname__');
+}
+
 /** A new Python callable that goes straight to a wasm function with the vectorcall signature. */
 export function makeCallable(python: PythonModule, vectorcall: unknown): Address {
   const METH_FASTCALL = 0x80;

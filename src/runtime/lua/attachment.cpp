@@ -12,14 +12,6 @@ namespace {
 
 constexpr int instructions_per_poll = 500;
 
-struct Hook {
-  lua_Hook function = nullptr;
-  int mask = 0;
-  int count = 0;
-
-  void install(lua_State* state) const { lua_sethook(state, function, mask, count); }
-};
-
 /// What is known of a state during one profile.
 struct Recording {
   Functions functions;
@@ -80,7 +72,7 @@ class Attachment {
     yield_ = has_yield ? reinterpret_cast<const void*>(lua_tocfunction(scratch_, -1)) : nullptr;
     lua_settop(scratch_, 0);
 
-    hosts_hook_ = {lua_gethook(main_), lua_gethookmask(main_), lua_gethookcount(main_)};
+    hosts_hook_ = Hook::of(main_);
     const bool host_counts = (hosts_hook_.mask & LUA_MASKCOUNT) != 0 && hosts_hook_.count > 0;
     count_ = host_counts ? std::min(hosts_hook_.count, instructions_per_poll) : instructions_per_poll;
     until_hosts_count_ = hosts_hook_.count;
@@ -101,7 +93,7 @@ class Attachment {
     if (lua_gethook(main_) == on_event) {
       hosts_hook_.install(main_);
     } else {
-      wasmscope_warn("A Lua hook, such as debug.sethook sets, took the profiler's place. Later calls are missing.");
+      wasmscope_warn(hook_replaced_warning);
     }
     recording_.reset();
     if (void* context = nullptr; lua_getallocf(main_, &context) == watch_allocation && context == this) {

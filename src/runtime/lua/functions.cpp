@@ -34,6 +34,25 @@ std::vector<std::string> split_lines(std::string_view text) {
   return lines;
 }
 
+/// Leaves out a comment, the text of strings, and blanks around dots and colons.
+std::string code_of(std::string_view line) {
+  std::string code;
+  char quote = 0;
+  for (std::size_t at = 0; at < line.size() && (quote != 0 || line.substr(at, 2) != "--"); ++at) {
+    const char character = line[at];
+    const bool follows_dot = !code.empty() && (code.back() == '.' || code.back() == ':');
+    if (quote != 0) {
+      if (character == '\\') ++at;
+      if (character == quote) quote = 0;
+    } else if (!follows_dot || blanks.find(character) == nowhere) {
+      if (character == '"' || character == '\'') quote = character;
+      if (character == '.' || character == ':') code.erase(code.find_last_not_of(blanks) + 1);
+      code += character;
+    }
+  }
+  return code;
+}
+
 /// The name in `function a.b:c(` or `a.b = function(`. Nothing unless the line defines just one function.
 std::optional<std::string> name_in_definition(std::string_view line) {
   constexpr std::string_view keyword = "function";
@@ -57,7 +76,11 @@ std::optional<std::string> name_in_definition(std::string_view line) {
   std::string_view before = trimmed(line.substr(0, found));
   if (before.empty() || before.back() != '=') return anonymous;
   before = trimmed(before.substr(0, before.size() - 1));
-  before.remove_prefix(before.find_last_not_of(name_characters) + 1);
+  const std::size_t start = before.find_last_not_of(name_characters) + 1;
+  // In `a, b = function` it is not b's. A table's earlier fields have an = or a { before the comma.
+  const std::string_view earlier = trimmed(before.substr(0, start));
+  if (!earlier.empty() && earlier.back() == ',' && earlier.find_first_of("={") == nowhere) return std::nullopt;
+  before.remove_prefix(start);
   return before.empty() || before.front() == '.' ? anonymous : std::string(before);
 }
 
@@ -165,7 +188,7 @@ wasmscope_function Functions::add(lua_State* state, lua_Debug& record) {
   const char* const file = record.source[0] == '@' || record.source[0] == '=' ? record.source + 1 : record.short_src;
   if (record.linedefined == 0) return wasmscope_register_variant("main chunk", file, 0, WASMSCOPE_SCRIPT, 0);
   // Lua keeps no names for functions, and that of the first call may be a mere parameter's.
-  std::optional<std::string> name = name_in_definition(defining_line(record));
+  std::optional<std::string> name = name_in_definition(code_of(defining_line(record)));
   if (!name) name = name_at_run_time(state, record);
   return wasmscope_register_variant(name->c_str(), file, record.linedefined, WASMSCOPE_SCRIPT, bytecode_hash(state));
 }

@@ -4,7 +4,7 @@
 #include <cstdlib>
 #include <utility>
 
-#include "runtime/lua/layout.hpp"
+#include "runtime/lua/threads.hpp"
 #include "wasmscope/lua.h"
 
 extern "C" {
@@ -14,10 +14,15 @@ extern "C" {
 
 namespace wasmscope::lua {
 
+constexpr int instructions_per_check = 1000;
+
 /// The script runs as a coroutine so that it can be paused. These stand in for the library's functions to hide that,
 /// and to carry a pause out through the script's own coroutines.
 struct ScriptLibrary {
   static inline lua_CFunction stock_resume, stock_wrap, stock_wrapped, stock_yield, stock_isyieldable;
+  static inline lua_CFunction stock_sethook, stock_gethook;
+  static inline lua_Hook stock_hook;  // calls what the script gave to debug.sethook
+  static inline Hook displaced_hook;
 
   static void install(lua_State* state) {
     const auto replace = [state](const char* name, lua_CFunction function) {
@@ -35,7 +40,55 @@ struct ScriptLibrary {
     stock_wrap = replace("wrap", wrap);
     stock_yield = replace("yield", yield);
     stock_isyieldable = replace("isyieldable", isyieldable);
-    lua_pop(state, 2);
+    lua_getglobal(state, LUA_DBLIBNAME);
+    stock_sethook = replace("sethook", sethook);
+    stock_gethook = replace("gethook", gethook);
+    lua_pop(state, 3);
+  }
+
+  /// The script's own hook, with a count of ours unless it has one, so that the run can still be paused and cancelled.
+  template <bool has_count>
+  static void scripts_hook(lua_State* state, lua_Debug* record) {
+    const bool is_count = record->event == LUA_HOOKCOUNT;
+    if (has_count || !is_count) stock_hook(state, record);
+    if (is_count) Script::on_count(state, record);
+  }
+
+  static bool is_scripts(lua_Hook hook) { return hook == scripts_hook<true> || hook == scripts_hook<false>; }
+  static lua_State* thread_argument(lua_State* state) {
+    return lua_isthread(state, 1) ? lua_tothread(state, 1) : state;
+  }
+
+  static int sethook(lua_State* state) {
+    lua_State* const thread = thread_argument(state);
+    if (!is_scripts(lua_gethook(thread))) displaced_hook = Hook::of(thread);
+    stock_sethook(state);
+    const Hook asked = Hook::of(thread);
+    if (asked.function == nullptr) {
+      displaced_hook.install(thread);
+      return 0;
+    }
+    stock_hook = asked.function;
+    if ((asked.mask & LUA_MASKCOUNT) != 0) {
+      lua_sethook(thread, scripts_hook<true>, asked.mask, asked.count);
+    } else {
+      lua_sethook(thread, scripts_hook<false>, asked.mask | LUA_MASKCOUNT, instructions_per_check);
+    }
+    wasmscope_warn(hook_replaced_warning);
+    return 0;
+  }
+
+  static int gethook(lua_State* state) {
+    lua_State* const thread = thread_argument(state);
+    const Hook actual = Hook::of(thread);
+    if (!is_scripts(actual.function)) {
+      luaL_pushfail(state);
+      return 1;
+    }
+    lua_sethook(thread, stock_hook, actual.mask, actual.function == scripts_hook<true> ? actual.count : 0);
+    const int results = stock_gethook(state);
+    actual.install(thread);
+    return results;
   }
 
   /// `kept` is 1 for coroutine.resume, whose first argument is the coroutine, and 0 for what coroutine.wrap made.
@@ -81,8 +134,6 @@ struct ScriptLibrary {
 };
 
 namespace {
-
-constexpr int instructions_per_check = 1000;
 
 /// Lua 5.4.4 reports a call twice if a hook yields before its first instruction. Returns whether a yield is safe now,
 /// and otherwise has the hook called again at the next instruction.
@@ -146,6 +197,8 @@ int Script::load() {
     lua_pushstring(state_, (index == 0 ? path_ : args_[index - 1]).c_str());
     lua_rawseti(state_, -2, index);
   }
+  lua_pushliteral(state_, "wasmscope");
+  lua_rawseti(state_, -2, -1);
   lua_setglobal(state_, "arg");
   if (lua_checkstack(state_, count + LUA_MINSTACK) == 0) {
     lua_pushliteral(state_, "too many arguments to script");
@@ -193,7 +246,11 @@ void Script::fail() {
   if (has_run) luaL_traceback(helper, state_, message, 0);
   outcome_ = {.exit_code = EXIT_FAILURE, .error = has_run ? lua_tostring(helper, -1) : message};
   lua_pop(state_, 1);
-  lua_resetthread(state_);  // hands the error to the variables that are to be closed
+  // This hands the error to the variables that are to be closed, which may raise another.
+  if (lua_resetthread(state_) != LUA_OK && lua_type(state_, -1) == LUA_TSTRING) {
+    const char* const last = lua_tostring(state_, -1);
+    if (!outcome_.error.starts_with(last)) outcome_.error = last;
+  }
 }
 
 void Script::close() {

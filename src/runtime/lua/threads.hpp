@@ -8,6 +8,18 @@ namespace wasmscope::lua {
 
 class Attachment;
 
+struct Hook {
+  lua_Hook function = nullptr;
+  int mask = 0;
+  int count = 0;
+
+  static Hook of(lua_State* state) { return {lua_gethook(state), lua_gethookmask(state), lua_gethookcount(state)}; }
+  void install(lua_State* state) const { lua_sethook(state, function, mask, count); }
+};
+
+inline constexpr const char* hook_replaced_warning =
+    "A Lua hook, such as debug.sethook sets, took the profiler's place. That thread's calls are missing meanwhile.";
+
 /// Follows one Lua thread's calls on a stack of its own. Lua has no hook for an error, a yield or a resume, so each
 /// event checks that it comes from where the last one left off.
 class Thread {

@@ -150,6 +150,23 @@ TEST_CASE_METHOD(Embedder, "C hooks: a slow builtin gets its time among many qui
   CHECK(counts_of(profile)["main;quick"] == Counts{100'000, 0});
 }
 
+TEST_CASE_METHOD(Embedder, "C hooks: a quick builtin that turns slow is not charged to the next function") {
+  const wasmscope_function sort = wasmscope_register("sort", nullptr, 0, WASMSCOPE_BUILTIN);
+  recorder.start({});
+  enter("main");
+  for (int call = 0; call < 20'000; ++call) call_builtin(sort, 0.0001);
+  for (int turn = 0; turn < 2; ++turn) {
+    call_builtin(sort, 300);
+    const Scope next(script("next"));
+    loop(10);
+  }
+  const Profile profile = recorder.stop();
+  CHECK(near(self_ms_of(profile)["next"], 20, 3));
+  CHECK(near(self_ms_of(profile)["(unattributed time)"], 300, 1));
+  CHECK(near(self_ms_of(profile)["sort"], 302, 3));
+  CHECK(warns_of(profile, "(unattributed time)"));
+}
+
 TEST_CASE_METHOD(Embedder, "C hooks: a watcher hears of each start and stop") {
   std::vector<wasmscope_mode> modes;
   const wasmscope_watcher watcher = [](void* context, wasmscope_mode mode) {
