@@ -18,6 +18,7 @@ Profile profile_from(double start_ms, FunctionId function, ProfileOptions option
 
 Profile merged(const std::vector<Profile>& profiles) {
   std::vector<const Profile*> parts;
+  parts.reserve(profiles.size());
   for (const Profile& profile : profiles) parts.push_back(&profile);
   return merge_profiles(parts);
 }
