@@ -44,8 +44,8 @@ export class Profiler {
   readonly timer: Timer | undefined;
   /** Those of the running profile. */
   options: ProfileOptions | undefined;
-  /** Each is called as a profile is about to stop. */
-  readonly beforeStop: ((options: ProfileOptions) => void)[] = [];
+  /** Each is called with a profile that has just stopped. */
+  readonly afterStop: ((profile: CoreProfile, options: ProfileOptions) => void)[] = [];
   readonly #core: Core;
   #track: DevToolsTrack | undefined;
 
@@ -87,9 +87,9 @@ export class Profiler {
 
   /** Stops at once, and then waits for the workers. */
   async stop(): Promise<CoreProfile> {
-    for (const callback of this.beforeStop) if (this.options) callback(this.options);
-    this.options = undefined;
     const profile = unwrap(this.#core.stopProfile());
+    for (const callback of this.afterStop) callback(profile, this.options ?? {});
+    this.options = undefined;
     this.#track?.mark('Stop profiling');
     this.#track = undefined;
     this.timer?.setInterval(0);

@@ -130,6 +130,24 @@ test('a profile says why it saw no module, and what cannot be rewritten still ru
   assert.match(after[1], /runs unprofiled: it was compiled before intercept/);
 });
 
+test('a module that grows too large for new Instance() on the main thread runs unprofiled', async (t) => {
+  const calls = `(func ${'call 0 '.repeat(1500)})`.repeat(300);
+  const { result, warnings } = await inTab(
+    t,
+    async (base64) => {
+      Module.intercept();
+      const module = await WebAssembly.compile(Uint8Array.fromBase64(base64));
+      await WebAssembly.instantiate(module);
+      Module.startProfile();
+      const result = new WebAssembly.Instance(module).exports.run();
+      return { result, ...(await Module.stopProfile()).summary() };
+    },
+    wat(`(module (func) (func (export "run") (result i32) (i32.const 7)) ${calls})`).toString('base64'),
+  );
+  assert.equal(result, 7);
+  assert.match(warnings.join(), /runs unprofiled: .*main thread/);
+});
+
 /** Each has an export `run`, its result, and the instructions that it executes. */
 const PROPOSALS = {
   'GC and typed references': [

@@ -84,6 +84,31 @@ test('a trap closes the calls that it ends, however far it goes', async () => {
   assert.deepEqual(ending('trap').sort(), ['outer>inner>host>outer>inner>host>trap', 'outer>inner>host>trap', 'trap']);
 });
 
+test('after a trap, JavaScript is idle and its next call is a root', async () => {
+  const { callNull, trap, work } = await load(CALLER, { host() {} });
+  const profile = await profileOf(Module, async () => {
+    assert.throws(callNull, WebAssembly.RuntimeError);
+    spin(100);
+    work(1);
+    assert.throws(trap, WebAssembly.RuntimeError);
+    spin(100);
+  });
+  assert.deepEqual(callsByPath(profile), { callNull: 1, work: 1, trap: 1, 'trap>fail': 1 });
+  assert.ok(profile.summary().functions.every(({ selfMs }) => selfMs < 80));
+});
+
+test('modules of one size have their own names, and only an empty profile says that it saw none', async (t) => {
+  const Fresh = await createModule();
+  t.after(Fresh.intercept());
+  const program = (value) => wat(`(module (func $run (export "run") (drop (i32.const ${value}))))`);
+  assert.deepEqual((await profileOf(Fresh, () => Fresh.run(program(0), { invoke: 'run' }))).summary().warnings, []);
+  const profile = await profileOf(Fresh, async () => {
+    for (const value of [1, 2]) (await Fresh.instantiate(program(value), {}, null)).instance.exports.run();
+  });
+  const names = profile.summary().functions.map(({ module }) => module);
+  assert.deepEqual(names.sort(), ['module-2.wasm', 'module.wasm']);
+});
+
 test('endless recursion overflows the stack, and the profile goes on', async () => {
   const { endless, leaf } = await load(CALLER, { host() {} });
   const profile = await profileOf(Module, () => {

@@ -146,15 +146,12 @@ val rewrite_module(const val& bytes, const val& options) {
   });
 }
 
-void warn_in_profile(std::string warning) { recorder().warn(std::move(warning)); }
-
 }  // namespace
 
 EMSCRIPTEN_BINDINGS(jit) {
   emscripten::function("startJit", start_jit);
   emscripten::function("endJitTask", end_jit_task);
   emscripten::function("rewriteModule", rewrite_module);
-  emscripten::function("warnInProfile", warn_in_profile);
 }
 
 }  // namespace wasmscope::js

@@ -19,7 +19,6 @@ export interface JitCore {
     bytes: Uint8Array,
     options: Settings & { name: string; hasTimer: boolean; describeImport(module: string, name: string): Callee },
   ): { module: Bytes; memories?: Bytes; hasSharedMemory: boolean } | Error;
-  warnInProfile(warning: string): void;
 }
 
 /** As `import_module` in src/runtime/rewrite/rewrite.hpp. */

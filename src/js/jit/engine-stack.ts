@@ -2,10 +2,10 @@
 
 const WASM_FRAME = /([^\s(@]*):wasm-function\[\d+\]/;
 
-function stackLines(): string[] {
+function stackLines(limit: number): string[] {
   const errors = Error as { stackTraceLimit?: number; prepareStackTrace?: unknown };
   const { stackTraceLimit, prepareStackTrace } = errors;
-  Reflect.set(errors, 'stackTraceLimit', Number.POSITIVE_INFINITY);
+  Reflect.set(errors, 'stackTraceLimit', limit);
   Reflect.set(errors, 'prepareStackTrace', undefined);
   const stack = String(new Error().stack);
   Reflect.set(errors, 'stackTraceLimit', stackTraceLimit);
@@ -17,11 +17,14 @@ function stackLines(): string[] {
  * Called by the core as a function is being entered. Returns how many imports are open further down the stack, or -1
  * if that function's caller is WebAssembly.
  */
-export function openImports(): number {
+export const openImports = (): number => (readStack(24) < 0 ? -1 : readStack(Number.POSITIVE_INFINITY));
+
+/** A short trace costs less, and is enough to see the caller. */
+function readStack(limit: number): number {
   // Each stretch of WebAssembly frames, innermost first, as the modules that its frames are in.
   const stretches: string[][] = [];
   let stretch: string[] | undefined;
-  for (const line of stackLines()) {
+  for (const line of stackLines(limit)) {
     const module = WASM_FRAME.exec(line)?.[1];
     if (module === undefined) {
       stretch = undefined;

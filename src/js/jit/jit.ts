@@ -34,7 +34,8 @@ export class Jit {
     this.#rewriter = new Rewriter(core, profiler);
   }
 
-  async instantiate(source: unknown, imports: ImportObject, options: InstantiateOptions = {}) {
+  async instantiate(source: unknown, imports: ImportObject, given?: InstantiateOptions | null) {
+    const options = given ?? {};
     checkOptions('instantiate', options, INSTANTIATE_RULES);
     const { builtins, importedStringConstants } = options;
     const refuse = (error: Error) => {
@@ -70,7 +71,18 @@ export class Jit {
       },
       construct(module, imports, make) {
         const linking = rewriter.prepare(module, imports, options, onBadSymbols).link();
-        return adopt(linking, make(linking.module, linking.imports));
+        try {
+          return adopt(linking, make(linking.module, linking.imports));
+        } catch (error) {
+          // Chrome limits the size of a module here. Any other error is the application's, perhaps its start function's.
+          if (
+            !linking.fallBack ||
+            !(error instanceof RangeError && /disallowed on the main thread/.test(error.message))
+          )
+            throw error;
+          const original = linking.fallBack(error);
+          return make(original.module, original.imports);
+        }
       },
       missed: (module) =>
         rewriter.giveUp(

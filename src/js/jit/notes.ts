@@ -1,11 +1,14 @@
 // What every profile must say about the modules that were instantiated, before it or during it.
-import type { Core } from '../core.js';
+import { type CoreProfile, unwrap } from '../core.js';
 import type { ProfileOptions, Profiler } from '../profiler.js';
 import type { Settings } from './core.js';
 
 const NO_MODULE =
   'No WebAssembly module was instantiated in this thread after intercept(). If the application did so earlier, load ' +
   'wasmscope before it; if it does so in a worker or a frame, load wasmscope there.';
+
+const isEmpty = (profile: CoreProfile) =>
+  JSON.parse(new TextDecoder().decode(unwrap(profile.tree()))).nodes.length === 0;
 
 /** Whether a profile names functions that the rewriting gave no probes to. */
 function asksForMore({ include = [], trace = [] }: ProfileOptions, fixed: Settings): boolean {
@@ -20,12 +23,12 @@ export class Notes {
   readonly #settings = new Map<string, Settings>();
   #expectsModules = false;
 
-  constructor(core: Core, profiler: Profiler) {
-    profiler.beforeStop.push((options) => {
-      for (const warning of this.#warningsFor(options)) {
-        // A page may well leave all its WebAssembly to the workers, which speak for themselves.
-        if (warning !== NO_MODULE || !profiler.team.isRecording) core.warnInProfile(warning);
-      }
+  constructor(profiler: Profiler) {
+    profiler.afterStop.push((profile, options) => {
+      for (const warning of this.#warningsFor(options)) profile.warn(warning);
+      // A page may well leave all its WebAssembly to the workers, which speak for themselves.
+      const sawNone = this.#expectsModules && this.#settings.size + this.#warnings.size === 0;
+      if (sawNone && !profiler.team.isRecording && isEmpty(profile)) profile.warn(NO_MODULE);
     });
   }
 
@@ -51,7 +54,6 @@ export class Notes {
 
   *#warningsFor(options: ProfileOptions): Iterable<string> {
     yield* this.#warnings;
-    if (this.#expectsModules && this.#settings.size + this.#warnings.size === 0) yield NO_MODULE;
     for (const [name, settings] of this.#settings) {
       if (!asksForMore(options, settings)) continue;
       yield `The filters of ${name} were fixed when it was instantiated, so what this profile includes or traces beyond them is unavailable. Give the same filters to instantiate() or intercept().`;

@@ -15,6 +15,8 @@ export interface Linking {
   module: WebAssembly.Module;
   imports: ImportObject;
   adopt?(instance: WebAssembly.Instance): void;
+  /** For when the engine refuses this one before it has run any of it. */
+  fallBack?(error: unknown): Linking;
 }
 
 /** Neither throws. */
@@ -33,19 +35,27 @@ interface Rewriting {
 
 const unprofiled = (linking: Linking): Job => ({ compile: async () => {}, link: () => linking });
 
+/** Tells modules apart well enough to number them. It reads at most a million bytes. */
+function fingerprint(bytes: Uint8Array): string {
+  const stride = 1 + (bytes.length >> 20);
+  let hash = 0;
+  for (let i = 0; i < bytes.length; i += stride) hash = Math.imul(hash ^ (bytes[i] as number), 0x1000193);
+  return `${bytes.length}:${hash}`;
+}
+
 export class Rewriter {
   readonly notes: Notes;
   readonly #core: Core;
   readonly #profiler: Profiler;
   readonly #rewritings = new WeakMap<Source, Map<string, Rewriting>>();
   readonly #rewrittenFunctions = new WeakSet<object>();
-  readonly #numbersBySize = new Map<number | undefined, number>();
+  readonly #numbers = new Map<string | undefined, number>();
   #hooks: WebAssembly.ModuleImports | undefined;
 
   constructor(core: Core, profiler: Profiler) {
     this.#core = core;
     this.#profiler = profiler;
-    this.notes = new Notes(core, profiler);
+    this.notes = new Notes(profiler);
   }
 
   /** Throws only what reading the imports throws, and what `onBadSymbols` does. */
@@ -90,7 +100,7 @@ export class Rewriter {
       },
       link: () => {
         try {
-          return this.#link(rewriting, source, values);
+          return { ...this.#link(rewriting, source, values), fallBack: giveUp };
         } catch (error) {
           return giveUp(error);
         }
@@ -106,8 +116,9 @@ export class Rewriter {
     const source = sourceOf(module);
     const known = name ?? /^(?:https?|file):[^?#]*\/([^/?#]+)(?:[?#]|$)/.exec(source?.url ?? '')?.[1];
     if (known !== undefined) return known;
-    const number = this.#numbersBySize.get(source?.bytes.length) ?? this.#numbersBySize.size + 1;
-    this.#numbersBySize.set(source?.bytes.length, number);
+    const key = source && fingerprint(source.bytes);
+    const number = this.#numbers.get(key) ?? this.#numbers.size + 1;
+    this.#numbers.set(key, number);
     return number === 1 ? 'module.wasm' : `module-${number}.wasm`;
   }
 

@@ -6,6 +6,7 @@
 // only for the instant of a call, through Shared::handoff, so an exception, a longjmp or a stack switch leaves nothing
 // to repair, and a function that finds no handoff knows that the host called it.
 
+#include <bitset>
 #include <cstddef>
 #include <cstdint>
 
@@ -93,9 +94,11 @@ static_assert(offsetof(Shared, outside) == offset::outside && offsetof(Shared, l
 /// What the runtime needs to know of a function as it was rewritten.
 struct Shape {
   std::uint8_t slot_count = 0;
+  std::bitset<256> indirect_slots;
   bool has_frame = false;
   bool is_counted = false;  // its calls and instructions are
   bool is_timed = false;
+  bool is_exported = false;
   bool is_host_only = false;  // exported, and nothing in its module calls or refers to it
 };
 

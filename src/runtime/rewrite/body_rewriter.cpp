@@ -33,13 +33,15 @@ BodyRewriter::BodyRewriter(Linkage& linkage, Probes& probes, Writer& out)
       reader_(outline_.reader({})),
       callee_slots_(outline_.module.functions.size()) {}
 
-std::uint8_t BodyRewriter::rewrite(std::uint32_t function) {
+Shape BodyRewriter::rewrite(std::uint32_t function) {
   function_ = function;
   demands_.clear();
+  shape_ = {};
   pass();
   if (needs_second_pass_) pass();
   probes_.end_function();
-  return std::min(slot_count_, max_slots);
+  shape_.slot_count = std::min(slot_count_, max_slots);
+  return shape_;
 }
 
 void BodyRewriter::pass() {
@@ -305,6 +307,7 @@ void BodyRewriter::make_call(std::uint32_t slot, std::optional<std::uint32_t> ta
     probes_.hand_on();
   }
   if (target) replace(call, *target);
+  if (!target) shape_.indirect_slots[slot % max_slots] = true;
   after();
   reload();
 }

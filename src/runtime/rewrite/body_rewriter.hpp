@@ -16,8 +16,8 @@ class BodyRewriter {
  public:
   BodyRewriter(Linkage& linkage, Probes& probes, Writer& out);
 
-  /// Writes the body with its size, and returns how many Slots its Nodes need.
-  std::uint8_t rewrite(std::uint32_t function);
+  /// Writes the body with its size, and returns a Shape with only its Slots filled in.
+  Shape rewrite(std::uint32_t function);
 
  private:
   struct Label {
@@ -88,6 +88,7 @@ class BodyRewriter {
   std::vector<CalleeSlot> callee_slots_;
   std::uint32_t passes_ = 0;
   std::uint32_t slot_count_ = 0;
+  Shape shape_;
 };
 
 }  // namespace wasmscope::rewrite

@@ -11,6 +11,7 @@ namespace {
 
 /// Compiled code that is slow for its kind. A poll costs about as much as 3,000 instructions of the usual kind.
 constexpr double instructions_per_ms = 1.25e6;
+constexpr std::uint32_t max_doubts = 1000;  // in a profile; each costs a stack trace
 constexpr std::int64_t endless_fuel = std::int64_t{1} << 60;
 
 // NOLINTNEXTLINE(misc-no-recursion)
@@ -64,11 +65,7 @@ Node* JitRuntime::resolve(Slot& slot, Tag tag) {
   if (&slot == &shared_.no_caller) return enter_from_host(tag);
   Node& caller = *slot.caller;
   const Shape& shape = functions_[tag].shape;
-  // A call that traps before it arrives leaves its handoff behind, for the host's next call to find.
-  if (shape.is_host_only && tree_.find(caller, tag) == nullptr && &slot != &caller.entry_slot &&
-      &slot != &caller.timed_slot && host_.open_imports()) {
-    return enter_from_host(tag);
-  }
+  if (shape.is_exported && is_left_over(slot, tag)) return enter_from_host(tag);
 
   if (&slot == &caller.timed_slot) {
     // Tail calls come this way too, so that a chain of them needs only the one bracket.
@@ -86,12 +83,31 @@ Node* JitRuntime::resolve(Slot& slot, Tag tag) {
   return nullptr;
 }
 
+/// A call that traps before it arrives leaves its handoff behind, for the host's next call to find. Only the engine's
+/// stack can tell, so it is asked about new paths that look odd, and about a limited number that merely could be.
+bool JitRuntime::is_left_over(Slot& slot, Tag tag) {
+  Node& caller = *slot.caller;
+  if (&slot == &caller.entry_slot || &slot == &caller.timed_slot || tree_.find(caller, tag) != nullptr) return false;
+  if (!functions_[tag].shape.is_host_only) {
+    const auto index = static_cast<std::size_t>(&slot - reinterpret_cast<Slot*>(&caller + 1));
+    if (!functions_[caller.tag].shape.indirect_slots[index] || doubts_left_ == 0) return false;
+    --doubts_left_;
+  }
+  const std::optional<std::uint32_t> really_open = host_.open_imports();
+  if (!really_open) return false;
+  // One more than is known of means that the call is alive, and went to the host by a way that has no probes.
+  std::uint32_t known_open = 0;
+  for (const Node* node = shared_.outside; node->depth != 0; node = node->parent) known_open += node->is_entered;
+  return *really_open <= known_open;
+}
+
 Node* JitRuntime::enter_from_host(Tag tag) {
   if (shared_.outside->is_entered && shared_.outside->depth != 0) {
     // The last call from here trapped, and no catch in WebAssembly sees a trap go by.
     if (const auto still_open = host_.open_imports()) close_dead_imports(*still_open);
   }
   Node& outside = *shared_.outside;
+  if (timekeeper_ && outside.is_entered) timekeeper_->after_trap(outside);
   const Shape& shape = functions_[tag].shape;
   Node& node = shape.has_frame ? child(outside, tag) : outside;
   if (shape.has_frame && !shape.is_timed) outside.entry_slot.callee = &node;
@@ -189,8 +205,8 @@ void JitRuntime::end_task() {
   is_end_of_task_scheduled_ = false;
   close_dead_imports(0);
   shared_.handoff = &shared_.no_caller;
-  tree_.root().is_entered = false;
   if (timekeeper_) timekeeper_->rest_at(tree_.root());
+  tree_.root().is_entered = false;
 }
 
 void JitRuntime::flags_changed() {
@@ -214,6 +230,7 @@ void JitRuntime::flags_changed() {
     refuel(*node);
   }
   ran_uncounted_ = false;
+  doubts_left_ = max_doubts;
   if (recorder_.is_profiling()) timekeeper_.emplace(recorder_, hooks_, shared_, functions_);
 }
 

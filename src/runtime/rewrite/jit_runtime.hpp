@@ -52,6 +52,7 @@ class JitRuntime final : private Runtime {
   void amend(Profile& profile) override;
 
   Node& child(Node& parent, Tag tag);
+  bool is_left_over(Slot& slot, Tag tag);
   Node* enter_from_host(Tag tag);
   void take_control(Node& node);
   void close_dead_imports(std::uint32_t still_open);
@@ -67,6 +68,7 @@ class JitRuntime final : private Runtime {
   double mean_fuel_ = 0;
   Random random_;
   std::uint64_t unfinished_entries_ = 0;  // suspended and trapped ones included
+  std::uint32_t doubts_left_ = 0;
   bool is_end_of_task_scheduled_ = false;
   bool ran_uncounted_ = false;
 };

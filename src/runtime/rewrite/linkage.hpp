@@ -36,6 +36,7 @@ class Linkage {
   std::uint32_t call(std::uint32_t function);
   std::uint32_t reference(std::uint32_t function);
   std::uint32_t exported(std::uint32_t function);
+  bool is_exported(std::uint32_t function) const { return uses_[function].exported; }
   bool is_host_only(std::uint32_t function) const { return uses_[function].exported && !uses_[function].internal; }
 
   /// Once every reference outside the code section has been seen, which is all that a body may refer to.

@@ -132,7 +132,7 @@ class ModuleRewriter {
     code_.u32(count - outline_.imported_functions + added_functions());
     BodyRewriter bodies(linkage_, probes_, code_);
     for (std::uint32_t function = outline_.imported_functions; function < count; ++function) {
-      shapes[function].slot_count = bodies.rewrite(function);
+      shapes[function] = bodies.rewrite(function);
     }
     for (std::uint8_t i = 0; i < hook_count; ++i) probes_.write_hook_caller(Hook{i});
     for (const std::uint32_t function : linkage_.thunked()) probes_.write_thunk(function);
@@ -143,6 +143,7 @@ class ModuleRewriter {
       shape.has_frame = linkage_.has_frame(function);
       shape.is_counted = linkage_.plan().mode == Mode::exact;
       shape.is_timed = linkage_.is_timed(function);
+      shape.is_exported = linkage_.is_exported(function);
       shape.is_host_only = linkage_.is_host_only(function);
     }
   }

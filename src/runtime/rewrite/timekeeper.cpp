@@ -126,7 +126,14 @@ void Timekeeper::end_stay(Node& node) {
   }
 }
 
+void Timekeeper::after_trap(Node& outside) {
+  if (shared_.is_timing != 0) return;
+  shared_.latest_stay = &outside;
+  catch_up();
+}
+
 void Timekeeper::rest_at(Node& outside) {
+  if (outside.is_entered) after_trap(outside);
   if (shared_.is_timing == 0) {
     catch_up();
   } else if (stay_.is_known_to_hooks && stay_.node == &outside) {

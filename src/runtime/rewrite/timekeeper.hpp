@@ -35,6 +35,8 @@ class Timekeeper {
   void return_to(Node& outside);
   /// The guest gets control, and is at `node`. Needed only while Shared::is_timing is set.
   void end_stay(Node& node);
+  /// A trap gave the host control, unseen, at some time since the clock was read.
+  void after_trap(Node& outside);
   /// The host has had control since the guest last ran, and keeps it for a long time.
   void rest_at(Node& outside);
 
