@@ -164,7 +164,9 @@ class Attachment {
 
   void pass_on(lua_State* state, lua_Debug* record) {
     if (record->event == LUA_HOOKCOUNT) {
-      if (hosts_hook_.count <= 0 || (until_hosts_count_ -= count_) > 0) return;
+      if (hosts_hook_.count <= 0) return;
+      until_hosts_count_ -= count_;
+      if (until_hosts_count_ > 0) return;
       until_hosts_count_ += hosts_hook_.count;
     }
     hosts_hook_.function(state, record);
