@@ -13,12 +13,11 @@ target_link_options(wasmscope_core PRIVATE
   -sENVIRONMENT=web,worker -sINCOMING_MODULE_JS_API=instantiateWasm
   -sEXPORTED_RUNTIME_METHODS=FS,MEMFS,HEAPU8,wasmTable -sALLOW_TABLE_GROWTH)
 
-# Every page downloads the core, and a guest's time is not spent in these. The dispatch loop has its own flags.
-foreach(cold IN ITEMS core formats interp profiler rewrite runtime symbols wasi)
+# Every page downloads the core, and a guest's time is not spent in these. The dispatch loop and the validator
+# of bodies have their own flags.
+foreach(cold IN ITEMS core formats interp profiler rewrite runtime symbols wasi wasm)
   target_compile_options(wasmscope_${cold} PRIVATE -Oz)
 endforeach()
-# Validation reads every instruction, so it keeps some inlining.
-target_compile_options(wasmscope_wasm PRIVATE -Os)
 
 set(dist ${PROJECT_SOURCE_DIR}/dist)
 set(npm_bin ${PROJECT_SOURCE_DIR}/node_modules/.bin)

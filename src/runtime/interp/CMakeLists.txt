@@ -2,11 +2,9 @@ wasmscope_library(interp)
 target_link_libraries(wasmscope_interp PUBLIC wasmscope::wasm)
 
 # The handlers take longer to compile than all the rest, and want code with no calls in it.
-set(dispatch_options $<$<CONFIG:Release>:-O3> -fno-math-errno -fno-stack-protector -fconstexpr-steps=100000000)
+set(dispatch_options -fno-math-errno -fno-stack-protector -fconstexpr-steps=100000000)
 if(EMSCRIPTEN)
-  # Every page downloads this, and a guest's time is spent in the handlers.
-  target_compile_options(wasmscope_interp PRIVATE -Os)
-  list(APPEND dispatch_options -O3)
+  list(APPEND dispatch_options -O3) # the rest is compiled for size
 endif()
 if(CMAKE_SYSTEM_PROCESSOR STREQUAL "x86_64")
   list(APPEND dispatch_options -march=x86-64-v2)
