@@ -23,6 +23,20 @@ test("the manual's first example runs in Node, which then exits by itself", asyn
   assert.match(stdout, /sqlite3/);
 });
 
+test("the engine's compiling of our interpreter is not the first function's time", async () => {
+  const script = `const Module = await (await import('wasmscope')).default();
+    const bytes = (await import('node:fs')).readFileSync(process.argv[1]);
+    Module.startProfile();
+    const start = performance.now();
+    await Module.run(bytes, { invoke: 'run' });
+    const elapsed = performance.now() - start;
+    console.log((await Module.stopProfile()).summary().functions[0].selfMs / elapsed);`;
+  const args = ['--input-type=module', '--eval', script, assemble('(module (func (export "run")))')];
+  const share = async () => Number((await promisify(execFile)(process.execPath, args, { cwd: root })).stdout);
+  const shares = [await share(), await share(), await share()];
+  assert.ok(Math.min(...shares) < 0.2, `its shares of the whole first run: ${shares}`);
+});
+
 test('in Node a timer can abort an endless loop, and what needs a page says so', async () => {
   const Module = await createModule();
   const bytes = readFileSync(assemble(ENDLESS));

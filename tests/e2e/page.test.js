@@ -123,7 +123,8 @@ test('a profile started in the console records the Run button, with its own opti
   await pressRun(page);
   await pressRun(page);
   assert.match(await textOf(page, '#profile-note'), /Module\.stopProfile/);
-  assert.equal(await page.evaluate(async () => (await Module.stopProfile()).summary().functions[0].calls), 2 * 21891);
+  const { functions } = await page.evaluate(async () => (await Module.stopProfile()).summary());
+  assert.equal(functions.find(({ name }) => name === 'fib').calls, 2 * 21891);
   assert.deepEqual(await rowsOf(page), { fib: [2 * 21891, 2 * 197015], '(excluded functions)': [0, 4] });
 });
 

@@ -34,6 +34,13 @@ void compile(Function& function) {
   function.frame_bytes = frame_bytes;
 }
 
+/// A browser compiles the dispatch loop at its first call, which would be charged to the first function that runs.
+void warm_up_dispatch(Registers registers) {
+  const HandlerCode leave_at_once = handler_code(*find_handler(Opcode::unreachable, 0));
+  registers.ip = reinterpret_cast<const Word*>(&leave_at_once);
+  dispatch(registers);
+}
+
 }  // namespace
 
 Machine::Machine(Store& store)
@@ -47,6 +54,7 @@ Machine::Machine(Store& store)
   context_.last_frame = root_frame() + max_call_depth;
   context_.stack_end = stack_begin() + value_stack_bytes;
   registers_.context = &context_;
+  warm_up_dispatch(registers_);
 }
 
 Machine::~Machine() {
