@@ -34,7 +34,7 @@ test("the engine's compiling of our interpreter is not the first function's time
   const args = ['--input-type=module', '--eval', script, assemble('(module (func (export "run")))')];
   const share = async () => Number((await promisify(execFile)(process.execPath, args, { cwd: root })).stdout);
   const shares = [await share(), await share(), await share()];
-  assert.ok(Math.min(...shares) < 0.2, `its shares of the whole first run: ${shares}`);
+  assert.ok(Math.min(...shares) < 0.03, `its shares of the whole first run: ${shares}`);
 });
 
 test('in Node a timer can abort an endless loop, and what needs a page says so', async () => {
