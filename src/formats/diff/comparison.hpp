@@ -1,0 +1,57 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "profiler/profile.hpp"
+
+namespace wasmscope::formats {
+
+/// One figure in two profiles.
+struct Change {
+  std::uint64_t before = 0;
+  std::uint64_t after = 0;
+
+  bool operator==(const Change&) const = default;
+
+  /// Negative for a fall, and infinite for a rise from zero.
+  double percent() const;
+};
+
+/// A figure is absent unless both profiles measured it. A function's are its own, without its callees'.
+struct Changes {
+  std::optional<Change> instructions;
+  std::optional<Change> calls;
+  std::optional<Change> allocated_bytes;
+  std::optional<Change> retained_bytes;
+
+  bool operator==(const Changes&) const = default;
+};
+
+enum class Presence : std::uint8_t { changed, appeared, went };
+
+struct FunctionChange {
+  std::string name;
+  std::string place;  // the module or file that tells it from its namesakes; otherwise empty
+  Presence presence = Presence::changed;
+  Changes changes;
+
+  bool operator==(const FunctionChange&) const = default;
+};
+
+struct Comparison {
+  Changes total;
+  std::optional<Change> peak_bytes;
+  std::vector<FunctionChange> functions;  // those that differ, the largest difference first
+  std::optional<double> fail_above_percent;
+  bool failed = false;                // total instructions rose by more than that
+  std::vector<std::string> warnings;  // what could not be compared, or may mislead
+};
+
+/// Matches functions by name: see docs/regressions.md. Throws Error if the profiles have no count in common, or if a
+/// limit is given and one of them has no instructions.
+Comparison compare(const Profile& before, const Profile& after, std::optional<double> fail_above_percent = {});
+
+}  // namespace wasmscope::formats
