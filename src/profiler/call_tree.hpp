@@ -19,7 +19,8 @@ struct CallNode {
   std::uint64_t calls = 0;
   std::uint64_t self_instructions = 0;
   NodeId id = 0;
-  NodeId scope = 0;  // the node that its callees go under: itself, unless it is folded
+  NodeId scope = 0;                       // the node that its callees go under: itself, unless it is folded
+  std::uint64_t* block_counts = nullptr;  // see LineCounts
 
   NodeId parent() const { return static_cast<NodeId>(key >> 32); }
   FunctionId function() const { return static_cast<FunctionId>(key); }

@@ -43,6 +43,8 @@ std::vector<Figures> path_figures(const Thread& thread) {
     Figures& own = figures[index];
     own.calls = path.calls;
     own.self_instructions = path.self_instructions;
+    own.allocated_bytes = path.allocated_bytes;
+    own.retained_bytes = path.retained_bytes;
     own.total_instructions += own.self_instructions;
     own.total_ms += own.self_ms;
     if (path.parent == no_path) continue;
@@ -62,12 +64,20 @@ std::vector<Figures> function_figures(const Profile& profile) {
       function.calls += paths[index].calls;
       function.self_instructions += paths[index].self_instructions;
       function.self_ms += paths[index].self_ms;
+      function.allocated_bytes += paths[index].allocated_bytes;
+      function.retained_bytes += paths[index].retained_bytes;
       if (!outermost[index]) continue;
       function.total_instructions += paths[index].total_instructions;
       function.total_ms += paths[index].total_ms;
     }
   }
   return functions;
+}
+
+std::uint64_t peak_bytes(const Profile& profile) {
+  std::uint64_t bytes = 0;
+  for (const Thread& thread : profile.threads) bytes += thread.peak_bytes;
+  return bytes;
 }
 
 std::vector<std::uint32_t> hottest_first(std::span<const Figures> figures) {

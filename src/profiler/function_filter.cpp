@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "profiler/allocators.hpp"
 #include "profiler/error.hpp"
 #include "profiler/glob.hpp"
 
@@ -10,15 +11,19 @@ namespace {
 
 constexpr std::string_view unmatched_glob_ending =
     "\" matched no function. A glob must match the whole name; * and ? are its wildcards.";
+constexpr std::string_view unmatched_allocator_ending = "\" names no function. It may have been inlined or stripped.";
 
 }  // namespace
 
-bool is_unmatched_glob_warning(std::string_view warning) { return warning.ends_with(unmatched_glob_ending); }
+bool is_unmatched_glob_warning(std::string_view warning) {
+  return warning.ends_with(unmatched_glob_ending) || warning.ends_with(unmatched_allocator_ending);
+}
 
 FunctionFilter::FunctionFilter(const FunctionRegistry& registry, const ProfileOptions& options) : registry_(registry) {
   for (const std::string& text : options.include) include_.push_back({text});
   for (const std::string& text : options.exclude) exclude_.push_back({text});
   for (const std::string& text : options.trace) trace_.push_back({text});
+  for (const std::string& text : options.allocators) allocators_.push_back({text});
 }
 
 InstrumentationFlags FunctionFilter::flags(FunctionId function) {
@@ -42,6 +47,7 @@ InstrumentationFlags FunctionFilter::flags_for(const std::string& name) {
     }
     return any;
   };
+  for (Glob& allocator : allocators_) allocator.matched = allocator.matched || names_allocator(allocator.text, name);
   const bool included = any_matches(include_) || include_.empty();
   const bool excluded = any_matches(exclude_);
   if (any_matches(trace_)) return instrument::frame | instrument::timed;
@@ -58,7 +64,7 @@ std::vector<FunctionId> FunctionFilter::asked() const {
 
 bool FunctionFilter::has_unmatched_glob() const {
   const auto all_matched = [](const std::vector<Glob>& globs) { return std::ranges::all_of(globs, &Glob::matched); };
-  return !all_matched(include_) || !all_matched(exclude_) || !all_matched(trace_);
+  return !all_matched(include_) || !all_matched(exclude_) || !all_matched(trace_) || !all_matched(allocators_);
 }
 
 void FunctionFilter::report(Warnings& warnings) {
@@ -75,6 +81,9 @@ void FunctionFilter::report(Warnings& warnings) {
   warn("include", include_);
   warn("exclude", exclude_);
   warn("trace", trace_);
+  for (const Glob& allocator : allocators_) {
+    if (!allocator.matched) warnings.add(concat("The allocator \"", allocator.text, unmatched_allocator_ending));
+  }
 }
 
 }  // namespace wasmscope

@@ -37,6 +37,7 @@ class FunctionFilter {
   std::vector<Glob> include_;
   std::vector<Glob> exclude_;
   std::vector<Glob> trace_;
+  std::vector<Glob> allocators_;  // whole names, with a kind
   std::vector<std::optional<InstrumentationFlags>> known_;
 };
 

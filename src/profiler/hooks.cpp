@@ -156,6 +156,24 @@ Hooks::Token Hooks::enter_untimed(FunctionId function) {
 
 double Hooks::poll_period_ms() const { return session().poll_period_ms(); }
 
+const ProfileOptions* Hooks::options() const { return participant_ != nullptr ? &session().options() : nullptr; }
+
+HeapLedger* Hooks::heap() const { return participant_ != nullptr ? session().heap() : nullptr; }
+
+CallNode& Hooks::current_node() {
+  return counted_tree_ != nullptr ? *stack_.top().node : stack_.resolve(session().tree());
+}
+
+LineCounts& Hooks::lines() const { return session().lines(); }
+
+void Hooks::offer(Measure measure) {
+  if (participant_ != nullptr) session().offers().offer(measure);
+}
+
+void Hooks::deny(Measure measure, std::string reason) {
+  if (participant_ != nullptr) session().offers().deny(measure, std::move(reason));
+}
+
 void Hooks::begin_import(Work now) {
   in_import_ = true;
   resumed_at_ = now;

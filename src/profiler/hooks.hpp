@@ -5,6 +5,9 @@
 
 #include "profiler/alarm.hpp"
 #include "profiler/call_stack.hpp"
+#include "profiler/capabilities.hpp"
+#include "profiler/heap_ledger.hpp"
+#include "profiler/line_counts.hpp"
 #include "profiler/recorder.hpp"
 #include "profiler/work_budget.hpp"
 
@@ -118,6 +121,19 @@ class Hooks {
   Token enter_untimed(FunctionId function);
   /// How often the running profile wants a poll.
   double poll_period_ms() const;
+
+  /// The running profile's options, or null.
+  const ProfileOptions* options() const;
+  /// Null unless the running profile wants memory.
+  HeapLedger* heap() const;
+  /// The current call path. Only while a profile runs.
+  CallNode& current_node();
+  /// Likewise.
+  LineCounts& lines() const;
+  /// A program that is loaded or runs in this profile can give this measure, or else why not, as a clause such as
+  /// "app.wasm has no allocator". Both do nothing with no profile.
+  void offer(Measure measure);
+  void deny(Measure measure, std::string reason);
 
   /// Bracket the host's work, inside the import's enter and leave if it has them, so that its time is charged to the
   /// current stack. A profile may start or stop, and slices may end and begin, between the two.

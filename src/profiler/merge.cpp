@@ -5,8 +5,10 @@
 #include <unordered_map>
 #include <utility>
 
+#include "profiler/capabilities.hpp"
 #include "profiler/error.hpp"
 #include "profiler/function_filter.hpp"
+#include "profiler/profile_assembly.hpp"
 #include "profiler/warnings.hpp"
 
 namespace wasmscope {
@@ -23,6 +25,7 @@ class Merger {
       merged_.start_unix_ms = std::min(merged_.start_unix_ms, part->start_unix_ms);
       merged_.interval_ms = std::max(merged_.interval_ms, part->interval_ms);
       if (part->mode == Mode::sample) merged_.mode = Mode::sample;
+      if (part->has_memory) merged_.has_memory = true;
     }
   }
 
@@ -33,9 +36,12 @@ class Merger {
       add_name(part->name);
       const std::vector<std::uint32_t> functions = add_functions(*part);
       for (const Thread& thread : part->threads) add_thread(thread, functions, shift_ms);
+      merged_.sources.insert(merged_.sources.end(), part->sources.begin(), part->sources.end());
+      for (const Counter& counter : part->counters) add_counter(counter);
       for (const Capability& capability : part->capabilities) add_capability(capability);
       add_warnings(*part);
     }
+    list_sources(merged_);
     warnings_.append_to(merged_.warnings);
     return std::move(merged_);
   }
@@ -70,6 +76,9 @@ class Merger {
       path.function = functions[path.function];
       if (merged_.mode == Mode::sample) path.calls = path.self_instructions = 0;
     }
+    if (merged_.mode == Mode::sample) thread.lines.clear();
+    for (LineCost& cost : thread.lines) cost.source += merged_.sources.size();
+    for (HeapSample& sample : thread.heap) sample.time_ms += shift_ms;
     for (Sample& sample : thread.samples) sample.start_ms += shift_ms;
     for (Marker& marker : thread.markers) {
       marker.start_ms += shift_ms;
@@ -77,12 +86,24 @@ class Merger {
     }
   }
 
-  /// A capability is enabled only if it was on every thread.
+  void add_counter(const Counter& counter) {
+    const auto known = std::ranges::find(merged_.counters, counter.name, &Counter::name);
+    if (known == merged_.counters.end()) return merged_.counters.push_back(counter);
+    known->value += counter.value;
+  }
+
+  /// A capability is enabled only if it was on every thread, or on any for those that depend on what a thread ran.
   void add_capability(const Capability& capability) {
     const auto known = std::ranges::find(merged_.capabilities, capability.name, &Capability::name);
     if (known == merged_.capabilities.end()) return merged_.capabilities.push_back(capability);
     const bool requested = known->requested || capability.requested;
-    if (capability.state > known->state) *known = capability;
+    const bool depends_on_program =
+        capability.name == "memory" || (capability.name == "lines" && merged_.mode == Mode::exact);
+    const bool replaces = depends_on_program
+                              ? known->state != CapabilityState::enabled &&
+                                    (capability.state == CapabilityState::enabled || known->reason == nothing_ran)
+                              : capability.state > known->state;
+    if (replaces) *known = capability;
     known->requested = requested;
   }
 

@@ -24,11 +24,15 @@ struct ProfileOptions {
   std::vector<std::string> include;  // globs on function names; none means every function
   std::vector<std::string> exclude;
   std::vector<std::string> trace;  // timed, and included whatever the other two say
-  SpanSink* spans = nullptr;       // must outlive the profile
-  ReadTimer read_timer = nullptr;  // a timer to follow, in place of the Recorder's trigger
+  bool memory = false;
+  std::vector<std::string> allocators;  // NAME or NAME=KIND, beside those that toolchains name; they imply `memory`
+  SpanSink* spans = nullptr;            // must outlive the profile
+  ReadTimer read_timer = nullptr;       // a timer to follow, in place of the Recorder's trigger
   /// Called from a poll every few milliseconds, even if the guest never yields. It may take a snapshot, and must not
   /// start or stop a profile. Its time is nobody's.
   std::function<void()> on_progress;
+
+  bool wants_memory() const { return memory || !allocators.empty(); }
 };
 
 }  // namespace wasmscope

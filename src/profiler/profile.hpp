@@ -25,8 +25,29 @@ struct CallPath {
   std::uint32_t function = 0;  // index into Profile::functions
   std::uint64_t calls = 0;     // begun while the profile ran
   std::uint64_t self_instructions = 0;
+  std::uint64_t allocated_bytes = 0;  // by the allocators that its own code called
+  std::uint64_t retained_bytes = 0;   // of those, not freed when the profile or the program ended
 
   bool operator==(const CallPath&) const = default;
+};
+
+/// The part of a path's self instructions that came from one source line. A path's lines add up to no more than
+/// those. Inlined code keeps its own file and line, so the file need not be the function's.
+struct LineCost {
+  PathIndex path = 0;
+  std::uint32_t source = 0;  // index into Profile::sources
+  std::uint32_t line = 0;
+  std::uint64_t instructions = 0;
+
+  bool operator==(const LineCost&) const = default;
+};
+
+/// The bytes that were live from this time until the next sample's; 0 before the first.
+struct HeapSample {
+  double time_ms = 0;
+  std::uint64_t live_bytes = 0;
+
+  bool operator==(const HeapSample&) const = default;
 };
 
 /// Samples are in order and don't overlap; a gap between two is idle time. A path's self time is the sum of its own.
@@ -59,6 +80,9 @@ struct Thread {
   std::vector<CallPath> paths;
   std::vector<Sample> samples;
   std::vector<Marker> markers;
+  std::vector<LineCost> lines;  // in order of path, source and line, each once
+  std::vector<HeapSample> heap;
+  std::uint64_t peak_bytes = 0;
 
   bool operator==(const Thread&) const = default;
 };
@@ -81,15 +105,33 @@ struct Artifact {
   bool operator==(const Artifact&) const = default;
 };
 
+struct SourceFile {
+  std::string path;
+  std::optional<std::string> text;  // only on request, since profiles get shared
+
+  bool operator==(const SourceFile&) const = default;
+};
+
+/// What one of the system's counters counted over the whole run.
+struct Counter {
+  std::string name;
+  std::uint64_t value = 0;
+
+  bool operator==(const Counter&) const = default;
+};
+
 /// A finished recording: the one model behind every format. Times are milliseconds from its start.
 struct Profile {
   std::string name;  // of the program or programs that ran
   Mode mode = Mode::exact;
+  bool has_memory = false;  // if not, bytes were not measured and are all 0
   double interval_ms = 1;
   double start_unix_ms = 0;
   double duration_ms = 0;
   std::vector<FunctionInfo> functions;  // only those on some path
   std::vector<Thread> threads;
+  std::vector<SourceFile> sources;  // each file that a function or a line names, once, in order of path
+  std::vector<Counter> counters;
   std::vector<Capability> capabilities;
   std::vector<Artifact> artifacts;
   std::vector<std::string> warnings;

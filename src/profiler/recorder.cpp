@@ -3,6 +3,7 @@
 #include <cmath>
 #include <utility>
 
+#include "profiler/allocators.hpp"
 #include "profiler/error.hpp"
 #include "profiler/hooks.hpp"
 #include "profiler/session.hpp"
@@ -21,6 +22,10 @@ FunctionId Recorder::register_functions(const std::string& key, std::uint32_t co
 
 FunctionInfo Recorder::describe(FunctionId function) const { return registry_->describe(function); }
 
+std::uint32_t Recorder::function_count() const { return registry_->size(); }
+
+std::vector<Capability> Recorder::capabilities() const { return session_->capabilities(); }
+
 InstrumentationFlags Recorder::flags(FunctionId function) { return session_ ? session_->flags(function) : 0; }
 
 const char* Recorder::why_not_start(const ProfileOptions& options) const {
@@ -28,7 +33,7 @@ const char* Recorder::why_not_start(const ProfileOptions& options) const {
   if (std::isnan(options.interval_ms) || options.interval_ms < 0.01 || options.interval_ms > 1000) {
     return "the sampling interval must be a number from 0.01 to 1000 ms";
   }
-  return nullptr;
+  return why_not_allocators(options.allocators);
 }
 
 const char* Recorder::why_not_stop() const {
@@ -39,7 +44,7 @@ void Recorder::start(ProfileOptions options) {
   if (const char* refusal = why_not_start(options)) throw_error(refusal);
   for (Hooks* hooks : hooks_) hooks->runtime_.profile_will_change(&options);
   const Trigger trigger = options.read_timer != nullptr ? Trigger::external_timer : trigger_;
-  session_ = std::make_unique<Session>(clock_, trigger, *registry_, std::move(options));
+  session_ = std::make_unique<Session>(clock_, trigger, *registry_, std::move(options), listener_);
   for (Hooks* hooks : hooks_) {
     hooks->join_profile();
     hooks->counted_work_ = hooks->runtime_.work();

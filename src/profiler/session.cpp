@@ -8,14 +8,18 @@
 
 namespace wasmscope {
 
-Session::Session(Clock& clock, Trigger trigger, FunctionRegistry& registry, ProfileOptions options)
+Session::Session(Clock& clock, Trigger trigger, FunctionRegistry& registry, ProfileOptions options,
+                 const SampleListener& listener)
     : clock_(clock),
       trigger_(trigger),
       registry_(registry),
       options_(std::move(options)),
+      listener_(listener),
       filter_(registry, options_),
-      timeline_(options_.interval_ms),
-      timer_(trigger == Trigger::timer_thread ? TimerThread::start(options_.interval_ms) : nullptr) {}
+      timeline_(options_.interval_ms, [this](const Sample& sample) { report_sample(sample); }),
+      timer_(trigger == Trigger::timer_thread ? TimerThread::start(options_.interval_ms) : nullptr) {
+  if (options_.wants_memory()) heap_.emplace(options_.interval_ms);
+}
 
 void Session::begin() {
   start_ms_ = now_ms_ = clock_.now_ms();
@@ -43,10 +47,17 @@ Profile Session::assemble(Timeline timeline, MarkerLog markers, double end_ms) {
       .interval_ms = options_.interval_ms,
       .start_unix_ms = clock_.origin_unix_ms() + start_ms_,
       .duration_ms = end_ms - start_ms_,
-      .capabilities = capabilities_of(options_, trigger_),
+      .capabilities = capabilities(),
   };
-  add_thread(profile, registry_, tree_, timeline.finish(start_ms_, end_ms),
-             markers.finish(registry_, start_ms_, end_ms));
+  Thread thread{.name = "main",
+                .samples = timeline.finish(start_ms_, end_ms),
+                .markers = markers.finish(registry_, start_ms_, end_ms)};
+  if (heap_) {
+    profile.has_memory = offers_.has(Measure::memory) || !heap_->is_empty();
+    thread.heap = heap_->samples(start_ms_, end_ms);
+    thread.peak_bytes = heap_->peak_bytes();
+  }
+  add_thread(profile, std::move(thread), {registry_, tree_, lines_, heap()});
   note_missing_instructions(profile);
   std::vector<FunctionId> seen = filter_.asked();
   profile.name = name_of(profile, registry_, seen);
@@ -55,6 +66,8 @@ Profile Session::assemble(Timeline timeline, MarkerLog markers, double end_ms) {
   for (const CallNode& node : tree_.nodes()) seen.push_back(node.function());
   registry_.report(seen, warnings);
   tree_.report(warnings);
+  lines_.report(warnings);
+  if (profile.has_memory) offers_.report(Measure::memory, warnings);
   timeline.report(warnings);
   markers.report(warnings);
   if (spans_) spans_->report(warnings);
@@ -62,6 +75,22 @@ Profile Session::assemble(Timeline timeline, MarkerLog markers, double end_ms) {
   runtime_warnings_.append_to(profile.warnings);
   warnings.append_to(profile.warnings);
   return profile;
+}
+
+std::vector<Capability> Session::capabilities() const {
+  return capabilities_of(options_, trigger_, offers_, heap_ && !heap_->is_empty());
+}
+
+void Session::report_sample(const Sample& sample) {
+  if (!listener_) return;
+  std::vector<FunctionId> stack;
+  NodeId node = sample.path;
+  do {
+    stack.push_back(tree_.nodes()[node].function());
+    node = tree_.nodes()[node].parent();
+  } while (node != 0);
+  std::ranges::reverse(stack);
+  listener_({.start_ms = sample.start_ms - start_ms_, .duration_ms = sample.duration_ms, .stack = stack});
 }
 
 double Session::poll_period_ms() const {
@@ -105,6 +134,7 @@ void Session::settle(Participant& participant) {
 void Session::advance_to(double now_ms) {
   if (owner_ != nullptr) ran_since_snapshot_ = true;
   if (now_ms <= now_ms_) return;
+  if (heap_) heap_->advance_to(now_ms);
   if (owner_ != nullptr && owner_->in_import) {
     owner_->sampler.spend_in_import(now_ms_, now_ms);
   } else if (owner_ != nullptr) {

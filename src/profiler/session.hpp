@@ -7,9 +7,13 @@
 #include <string>
 #include <vector>
 
+#include "profiler/capabilities.hpp"
 #include "profiler/clock.hpp"
 #include "profiler/function_filter.hpp"
+#include "profiler/heap_ledger.hpp"
+#include "profiler/line_counts.hpp"
 #include "profiler/marker_log.hpp"
+#include "profiler/recorder.hpp"
 #include "profiler/sampler.hpp"
 #include "profiler/span_builder.hpp"
 #include "profiler/timer_thread.hpp"
@@ -32,7 +36,8 @@ struct Participant {
 /// latest one to fall asleep in an import. Only the owner gets time and spans, which is why neither ever overlaps.
 class Session {
  public:
-  Session(Clock& clock, Trigger trigger, FunctionRegistry& registry, ProfileOptions options);
+  Session(Clock& clock, Trigger trigger, FunctionRegistry& registry, ProfileOptions options,
+          const SampleListener& listener);
 
   /// Starts the time line, once the runtimes that were already there have joined and seeded their stacks.
   void begin();
@@ -67,6 +72,11 @@ class Session {
   void warn(std::string warning) { runtime_warnings_.add(std::move(warning)); }
   InstrumentationFlags flags(FunctionId function) { return filter_.flags(function); }
   CallTree& tree() { return tree_; }
+  HeapLedger* heap() { return heap_ ? &*heap_ : nullptr; }
+  LineCounts& lines() { return lines_; }
+  Offers& offers() { return offers_; }
+  const ProfileOptions& options() const { return options_; }
+  std::vector<Capability> capabilities() const;
   bool counts_calls() const { return options_.mode == Mode::exact; }
   ReadTimer read_timer() const { return options_.read_timer; }
   /// How often a runtime should poll.
@@ -75,6 +85,7 @@ class Session {
  private:
   Profile assemble(Timeline timeline, MarkerLog markers, double end_ms);
   void report_progress_if_due();
+  void report_sample(const Sample& sample);
   void advance_to(double now_ms);
   void advance() { advance_to(clock_.now_ms()); }
   void choose_owner();
@@ -90,8 +101,12 @@ class Session {
   Trigger trigger_;
   FunctionRegistry& registry_;
   ProfileOptions options_;
+  const SampleListener& listener_;
   FunctionFilter filter_;
+  Offers offers_;
   CallTree tree_;
+  LineCounts lines_;
+  std::optional<HeapLedger> heap_;
   Timeline timeline_;
   MarkerLog markers_;
   Warnings runtime_warnings_;

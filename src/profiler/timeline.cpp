@@ -9,6 +9,7 @@ namespace wasmscope {
 void Timeline::add(NodeId node, double start_ms, double duration_ms) {
   samples_.push_back({start_ms, duration_ms, node});
   ++taken_;
+  if (observer_) observer_(samples_.back());
   if (samples_.size() > thin_at_) thin();
 }
 

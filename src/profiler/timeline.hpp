@@ -1,5 +1,7 @@
 #pragma once
 
+#include <functional>
+#include <utility>
 #include <vector>
 
 #include "profiler/call_tree.hpp"
@@ -16,7 +18,11 @@ class Timeline {
   /// Exceeded only when there are nearly as many paths with time.
   static constexpr std::size_t max_samples = 150'000;
 
-  explicit Timeline(double interval_ms) : merge_up_to_ms_(interval_ms * 2) {}
+  /// Hears of each sample before any is merged. Its path is a NodeId.
+  using Observer = std::function<void(const Sample&)>;
+
+  explicit Timeline(double interval_ms, Observer observer = nullptr)
+      : observer_(std::move(observer)), merge_up_to_ms_(interval_ms * 2) {}
 
   /// Samples may come a little out of order, but must not overlap.
   void add(NodeId node, double start_ms, double duration_ms);
@@ -28,6 +34,7 @@ class Timeline {
   void thin();
   void merge_short_samples(std::size_t node_count);
 
+  Observer observer_;
   std::vector<Sample> samples_;
   std::size_t thin_at_ = max_samples;
   double merge_up_to_ms_;
