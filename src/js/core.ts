@@ -3,6 +3,7 @@ import instantiate from 'wasmscope-glue';
 import type { CoreHooks } from './hooks.js';
 import type { JitCore } from './jit/core.js';
 import { native } from './jit/native.js';
+import type { ExportFormat } from './reports.js';
 
 export type ValueType = 'i32' | 'i64' | 'f32' | 'f64' | 'v128' | 'funcref' | 'externref' | 'exnref';
 export type Bytes = Uint8Array<ArrayBuffer>;
@@ -22,6 +23,8 @@ export interface CoreProfileOptions {
   include: readonly string[];
   exclude: readonly string[];
   trace: readonly string[];
+  memory: boolean;
+  allocators: readonly string[];
   onSpans: ((spans: Float64Array) => void) | undefined;
   /** The address of a function that reads a timer's counter, or 0. */
   readTimer: number;
@@ -37,6 +40,8 @@ export interface CoreProfile {
   summary(): Bytes | Error;
   tree(): Bytes | Error;
   firefox(): Bytes | Error;
+  /** Not yet gzipped, where the format's readers expect that. */
+  write(format: ExportFormat): Bytes | Error;
   delete(): void;
 }
 
@@ -59,6 +64,7 @@ export interface CoreProgramOptions {
   /** The folder of FS that the guest sees as `/`. */
   root: string | undefined;
   stdin: Uint8Array;
+  deterministic: boolean;
   /** Both are given a view that is valid only until the core is called again. */
   onStdout(bytes: Uint8Array): void;
   onStderr(bytes: Uint8Array): void;

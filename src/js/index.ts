@@ -7,7 +7,16 @@ export type { InstantiateOptions, InterceptOptions } from './jit/jit.js';
 export type { LuaOptions, LuaResult } from './lua/options.js';
 export type { Profile } from './profile.js';
 export type { ProfileOptions } from './profiler.js';
-export type * from './reports.js';
+export type {
+  Capability,
+  CapabilityName,
+  ExportFormat,
+  Figures,
+  FunctionSummary,
+  Summary,
+  Tree,
+  TreeNode,
+} from './reports.js';
 export type { Guest, Imports, RunOptions, RunResult, Trap } from './run.js';
 export type { WorkerLike } from './workers/messages.js';
 export type { Module };

@@ -3,23 +3,32 @@ import { type Binary, toBytes } from './bytes.js';
 import { arrayOf, binary, check, either, oneOf, text } from './checks.js';
 import { type Bytes, type Core, type CoreProfile, unwrap } from './core.js';
 import { openInFirefoxProfiler } from './firefox-profiler.js';
-import type { Summary, Tree } from './reports.js';
+import { EXPORT_FORMATS, type ExportFormat, type Summary, type Tree } from './reports.js';
 
 export interface Profile {
   /** Every function's figures, hottest first, and how the recording went. */
   summary(): Summary;
   /** Every call path's figures. */
   tree(): Tree;
-  /** JSON that the Firefox Profiler, `loadProfile` and `wasmscope report` read. */
-  export(format: 'firefox'): Promise<Uint8Array<ArrayBuffer>>;
-  /** Saves that JSON as a file. Needs a page. */
-  download(): void;
+  /** A file's bytes. Only `'firefox'` holds everything, and is what `loadProfile` and `wasmscope report` read. */
+  export(format: ExportFormat): Promise<Uint8Array<ArrayBuffer>>;
+  /** Saves that file, by default the `'firefox'` one. Throws unless there is a page. */
+  download(format?: ExportFormat): Promise<void>;
   /** Opens it in the Firefox Profiler. Call it from a click, or the browser may block the new tab. */
   openInFirefox(): Promise<void>;
 }
 
 /** The browser may still be reading a download well after the click. */
 const KEEP_DOWNLOAD_MS = 60_000;
+
+/** As the command names them. */
+const SUFFIXES: Record<ExportFormat, string> = {
+  firefox: '.profile.json',
+  chrome: '.trace.json',
+  folded: '.folded',
+  pprof: '.pb.gz',
+};
+const formatRule = oneOf(...EXPORT_FORMATS);
 
 const parse = (json: Bytes | Error) => JSON.parse(new TextDecoder().decode(unwrap(json)));
 
@@ -60,18 +69,17 @@ export class RecordedProfile implements Profile {
     return parse(this.#handle.tree());
   }
 
-  async export(format: 'firefox'): Promise<Bytes> {
-    check('export: the format', format, oneOf('firefox'));
-    return unwrap(this.#handle.firefox());
+  async export(format: ExportFormat): Promise<Bytes> {
+    check('export: the format', format, formatRule);
+    const bytes = unwrap(this.#handle.write(format));
+    return SUFFIXES[format].endsWith('.gz') ? transform(bytes, new CompressionStream('gzip')) : bytes;
   }
 
-  download(): void {
-    if (typeof document !== 'object') throw new Error("download needs a page: save what export('firefox') gives");
-    const link = document.createElement('a');
-    link.href = URL.createObjectURL(new Blob([unwrap(this.#handle.firefox())], { type: 'application/json' }));
-    link.download = `${this.#handle.name().replace(/\.wasm$/, '') || 'wasmscope'}.profile.json`;
-    link.click();
-    setTimeout(() => URL.revokeObjectURL(link.href), KEEP_DOWNLOAD_MS);
+  download(format: ExportFormat = 'firefox'): Promise<void> {
+    check('download: the format', format, formatRule);
+    if (typeof document !== 'object') throw new Error(`download needs a page: save what export('${format}') gives`);
+    const name = (this.#handle.name().replace(/\.wasm$/, '') || 'wasmscope') + SUFFIXES[format];
+    return this.export(format).then((bytes) => save(bytes, name));
   }
 
   openInFirefox(): Promise<void> {
@@ -79,13 +87,22 @@ export class RecordedProfile implements Profile {
   }
 }
 
-async function gunzip(bytes: Uint8Array): Promise<Uint8Array> {
-  const stream = new Blob([bytes.slice()]).stream().pipeThrough(new DecompressionStream('gzip'));
-  const buffer = await new Response(stream).arrayBuffer().catch((cause: unknown) => {
+function save(bytes: Bytes, name: string): void {
+  const link = document.createElement('a');
+  link.href = URL.createObjectURL(new Blob([bytes], { type: 'application/octet-stream' }));
+  link.download = name;
+  link.click();
+  setTimeout(() => URL.revokeObjectURL(link.href), KEEP_DOWNLOAD_MS);
+}
+
+async function transform(bytes: Bytes, through: GenericTransformStream): Promise<Bytes> {
+  return new Uint8Array(await new Response(new Blob([bytes]).stream().pipeThrough(through)).arrayBuffer());
+}
+
+const gunzip = (bytes: Uint8Array) =>
+  transform(bytes.slice(), new DecompressionStream('gzip')).catch((cause: unknown) => {
     throw new Error('the gzipped profile is truncated or damaged', { cause });
   });
-  return new Uint8Array(buffer);
-}
 
 export async function readProfile(core: Core, data: Binary | string): Promise<CoreProfile> {
   check('loadProfile: the profile', data, either(text, binary));

@@ -2,6 +2,7 @@
 import { arrayOf, check, checkOptions, either, oneOf, type Rules, text } from './checks.js';
 import { type Core, type CoreProfile, unwrap } from './core.js';
 import { DevToolsTrack } from './devtools.js';
+import { CAPABILITY_NAMES, type CapabilityName } from './reports.js';
 import type { Timer } from './timer.js';
 import { Team } from './workers/team.js';
 
@@ -18,17 +19,27 @@ export interface ProfileOptions {
   exclude?: Globs;
   /** Every call of a function whose name matches is timed and drawn, however short. */
   trace?: Globs;
+  /** Records the bytes that each call path allocates and never frees. */
+  memory?: boolean;
+  /** The program's own allocators, each `NAME` or `NAME=KIND`, beside those that toolchains supply. Implies `memory`. */
+  allocators?: string | readonly string[];
+  /** Where one of these is unavailable, `startProfile` throws, or `run` rejects before the program starts. */
+  require?: CapabilityName | readonly CapabilityName[];
   /** Draws calls in DevTools with `performance.measure` (true, the default), `console.timeStamp`, or not at all. */
   devtools?: boolean | 'timestamp';
 }
 
 const globs = either(text, arrayOf(text));
+const capability = oneOf(...CAPABILITY_NAMES);
 export const PROFILE_RULES: Rules<ProfileOptions> = {
   mode: oneOf('exact', 'sample'),
   intervalMs: { expected: 'a positive number', accepts: (value) => Number.isFinite(value) && (value as number) > 0 },
   include: globs,
   exclude: globs,
   trace: globs,
+  memory: oneOf(true, false),
+  allocators: either(text, arrayOf(text)),
+  require: either(capability, arrayOf(capability)),
   devtools: oneOf(true, false, 'timestamp'),
 };
 
@@ -73,6 +84,8 @@ export class Profiler {
         include: [include].flat(),
         exclude: [exclude].flat(),
         trace: [trace].flat(),
+        memory: options.memory ?? false,
+        allocators: [options.allocators ?? []].flat(),
         onSpans: track?.draw.bind(track),
         readTimer: this.timer?.reader ?? 0,
         onProgress: thread?.onProgress,

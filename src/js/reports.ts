@@ -1,6 +1,6 @@
 // What a profile reports. src/formats/summary.hpp writes these shapes.
 
-/** A figure that was not measured is absent: counts in sample mode, and an import's instructions. */
+/** A figure that was not measured is absent: counts in sample mode, an import's instructions, bytes without `memory`. */
 export interface Figures {
   calls?: number;
   selfInstructions?: number;
@@ -8,6 +8,10 @@ export interface Figures {
   totalInstructions?: number;
   selfMs: number;
   totalMs: number;
+  /** By the allocators that its own code called. */
+  allocatedBytes?: number;
+  /** Those of them that were never freed. */
+  retainedBytes?: number;
 }
 
 export interface FunctionSummary extends Figures {
@@ -23,8 +27,24 @@ export interface FunctionSummary extends Figures {
   line?: number;
 }
 
+export const EXPORT_FORMATS = ['firefox', 'chrome', 'folded', 'pprof'] as const;
+export type ExportFormat = (typeof EXPORT_FORMATS)[number];
+
+export const CAPABILITY_NAMES = [
+  'devtools',
+  'sampling',
+  'instructions',
+  'lines',
+  'memory',
+  'counters',
+  'timer',
+  'fine-clock',
+  ...EXPORT_FORMATS,
+] as const;
+export type CapabilityName = (typeof CAPABILITY_NAMES)[number];
+
 export interface Capability {
-  name: string;
+  name: CapabilityName;
   state: 'enabled' | 'disabled' | 'unavailable';
   requested: boolean;
   reason: string;
@@ -33,6 +53,10 @@ export interface Capability {
 export interface Summary {
   /** Hottest first. */
   functions: FunctionSummary[];
+  /** The most that was allocated at one time. */
+  peakBytes?: number;
+  /** The system's counters, which only the command reads. */
+  counters?: { name: string; value: number }[];
   capabilities: Capability[];
   artifacts: { name: string; path: string }[];
   /** Whatever was thinned, folded, dropped or repaired. */

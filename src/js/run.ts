@@ -38,6 +38,8 @@ export interface RunOptions {
   /** The contents of the guest's `/`, by path. Without this option it has no file system. */
   files?: Record<string, string | Binary>;
   stdin?: string | Binary;
+  /** Fixes the guest's clocks and random numbers, so that two runs count the same. */
+  deterministic?: boolean;
   /** A function is called once, before the run; the imports that it returns can reach the guest's memory. */
   imports?: Imports | ((guest: Guest) => Imports);
   /** Names the functions of a stripped module: its unstripped twin, or Emscripten's symbol map. */
@@ -89,6 +91,7 @@ export const RUN_RULES: Rules<RunOptions> = {
   env: objectOf(cString),
   files: objectOf(either(text, binary)),
   stdin: either(text, binary),
+  deterministic: oneOf(true, false),
   imports: either(importsRule, callback),
   symbols: either(text, binary),
   worker: oneOf(true, false),

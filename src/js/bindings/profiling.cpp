@@ -130,6 +130,10 @@ val write_profile(const Profile& profile) {
   });
 }
 
+val write_export(const Profile& profile, const std::string& format) {
+  return format == "firefox" ? write_profile<formats::write_firefox>(profile) : js_error("no writer for " + format);
+}
+
 std::string profile_name(const Profile& profile) { return profile.name; }
 void name_thread(Profile& profile, std::string name) { profile.threads.front().name = std::move(name); }
 void add_warning(Profile& profile, std::string warning) { profile.warnings.push_back(std::move(warning)); }
@@ -154,7 +158,8 @@ EMSCRIPTEN_BINDINGS(profiling) {
       .function("warn", add_warning)
       .function("summary", write_profile<formats::write_summary>)
       .function("tree", write_profile<formats::write_tree>)
-      .function("firefox", write_profile<formats::write_firefox>);
+      .function("firefox", write_profile<formats::write_firefox>)
+      .function("write", write_export);
 #ifndef WASMSCOPE_EMBEDDED  // these need exceptions
   emscripten::function("mergeProfiles", merge);
   emscripten::function("readProfile", read_profile);

@@ -26,7 +26,7 @@ async function drive(program: CoreProgram, signal: AbortSignal): Promise<void> {
 }
 
 export async function interpret(core: Core, bytes: Binary, options: RunOptions): Promise<RunResult> {
-  const { symbols, files, stdin = '' } = options;
+  const { symbols, files, stdin = '', deterministic = false } = options;
   const values = new Values();
   const linker = new Linker(core, values, options.imports);
   const output = guestOutput(options);
@@ -42,6 +42,7 @@ export async function interpret(core: Core, bytes: Binary, options: RunOptions):
         symbols: symbols === undefined ? undefined : toBytes(symbols),
         root: folder?.path,
         stdin: toBytes(stdin),
+        deterministic,
         onStdout: output.onStdout,
         onStderr: output.onStderr,
         link: (wanted) => linker.link(wanted),
