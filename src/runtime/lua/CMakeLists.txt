@@ -4,6 +4,8 @@ wasmscope_find_lua(lua_include lua_sources)
 add_library(wasmscope_stock_lua STATIC ${lua_sources})
 target_include_directories(wasmscope_stock_lua SYSTEM PUBLIC ${lua_include})
 target_compile_options(wasmscope_stock_lua PRIVATE -O2)
+# Lua would take these two from the clock, and the order of `pairs` and a sort's comparisons would differ between runs.
+target_compile_options(wasmscope_stock_lua PRIVATE "-Dluai_makeseed(L)=0x2545f491u" "-Dl_randomizePivot()=(~0u)")
 # As Lua's own makefile builds it.
 target_compile_definitions(wasmscope_stock_lua PUBLIC LUA_COMPAT_5_3 $<$<NOT:$<BOOL:${EMSCRIPTEN}>>:LUA_USE_POSIX>)
 

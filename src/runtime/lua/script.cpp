@@ -4,6 +4,7 @@
 #include <cstdlib>
 #include <utility>
 
+#include "runtime/lua/deterministic.hpp"
 #include "runtime/lua/threads.hpp"
 #include "wasmscope/lua.h"
 
@@ -174,6 +175,8 @@ Script::~Script() {
   current = nullptr;
 }
 
+void Script::make_deterministic() { fix_clocks_and_seed(state_); }
+
 void Script::cancel() {
   cancelled_ = true;
   if (lua_State* const state = open_state_; state != nullptr && !watched_)
@@ -182,6 +185,7 @@ void Script::cancel() {
 
 void Script::on_count(lua_State* state, lua_Debug* /*record*/) {
   Script& script = *current;
+  if (script.requested_ && script.requested_.exchange(false) && script.serve_) script.serve_();
   if (script.cancelled_) script.halt();
   if (script.deadline_.time_since_epoch().count() == std::numeric_limits<double>::infinity()) return;
   if (std::chrono::steady_clock::now() < script.deadline_ || lua_isyieldable(state) == 0) return;

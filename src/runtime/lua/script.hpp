@@ -3,8 +3,10 @@
 #include <atomic>
 #include <chrono>
 #include <csetjmp>
+#include <functional>
 #include <limits>
 #include <string>
+#include <utility>
 #include <vector>
 
 struct lua_State;
@@ -25,6 +27,14 @@ class Script {
   ~Script();
   Script(const Script&) = delete;
   Script& operator=(const Script&) = delete;
+
+  /// Gives it clocks that move only when read, and a fixed seed for math.random. Before it runs.
+  void make_deterministic();
+  /// After each request(), a watched script calls `serve` within a thousand instructions, on its own thread. That may
+  /// start or stop a profile, and must not throw.
+  void serve_requests_with(std::function<void()> serve) { serve_ = std::move(serve); }
+  /// Safe from any thread.
+  void request() { requested_ = true; }
 
   /// Runs for about `slice_ms`, or longer where Lua cannot yield. Returns whether the script has ended.
   bool advance(double slice_ms = std::numeric_limits<double>::infinity());
@@ -51,6 +61,8 @@ class Script {
   lua_State* state_;
   std::atomic<lua_State*> open_state_ = nullptr;  // for cancel()
   std::atomic<bool> cancelled_ = false;
+  std::atomic<bool> requested_ = false;
+  std::function<void()> serve_;
   bool preempted_ = false;  // the yield under way is ours, not the script's
   bool closes_on_exit_ = false;
   std::chrono::time_point<std::chrono::steady_clock, std::chrono::duration<double, std::milli>> deadline_;
