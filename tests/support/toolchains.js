@@ -13,19 +13,24 @@ function install(name, version, program) {
   return join(prefix, 'bin', program);
 }
 
-function compile(compiler, args, env) {
-  const folder = scratch();
-  execFileSync(compiler, args, { cwd: folder, env: { ...process.env, ...env } });
-  return join(folder, 'program.wasm');
+/** Runs the `go` command, and returns what it prints. */
+export function go(args, env = {}) {
+  const own = { GOROOT: '', GOTOOLCHAIN: 'local', GOCACHE: join(cache, 'go-build') };
+  const options = { env: { ...process.env, ...own, ...env }, encoding: 'utf8' };
+  return execFileSync(install('go-nocgo', '1.26.3', 'go'), args, options);
 }
 
 export function buildGo(source) {
-  const env = { GOOS: 'wasip1', GOARCH: 'wasm', GOROOT: '', GOTOOLCHAIN: 'local', GOCACHE: join(cache, 'go-build') };
-  return compile(install('go-nocgo', '1.26.3', 'go'), ['build', '-o', 'program.wasm', source], env);
+  const program = join(scratch(), 'program.wasm');
+  go(['build', '-o', program, source], { GOOS: 'wasip1', GOARCH: 'wasm' });
+  return program;
 }
 
 export function buildZig(source) {
   const args = ['build-exe', source, '--name', 'program', '-target', 'wasm32-wasi', '-O', 'ReleaseSmall'];
-  const folder = join(cache, 'zig-build');
-  return compile(install('zig', '0.15.2', 'zig'), args, { ZIG_GLOBAL_CACHE_DIR: folder, ZIG_LOCAL_CACHE_DIR: folder });
+  const built = join(cache, 'zig-build');
+  const env = { ...process.env, ZIG_GLOBAL_CACHE_DIR: built, ZIG_LOCAL_CACHE_DIR: built };
+  const folder = scratch();
+  execFileSync(install('zig', '0.15.2', 'zig'), args, { cwd: folder, env });
+  return join(folder, 'program.wasm');
 }

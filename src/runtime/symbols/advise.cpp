@@ -13,7 +13,8 @@ bool produced_by(const Outline& module, std::string_view tool) {
 }
 
 bool imports_or_exports(const Outline& module, std::initializer_list<std::string_view> prefixes) {
-  std::vector<std::string_view> names = module.export_names();
+  std::vector<std::string_view> names;
+  for (const Outline::Export& entry : module.function_exports()) names.push_back(entry.name);
   for (const Outline::Import& import : module.function_imports()) names.push_back(import.name);
   return std::ranges::any_of(names, [prefixes](std::string_view name) {
     return std::ranges::any_of(prefixes, [name](std::string_view prefix) { return name.starts_with(prefix); });
@@ -49,7 +50,7 @@ const char* how_to_keep_names(const Outline& module) {
 
 void advise(Recorder& recorder, FunctionId function, ByteView bytes, std::string_view name) {
   const Outline module(bytes);
-  if (!module.bodies().empty() && !module.names_functions()) {
+  if (!module.bodies().empty() && !module.function_names().has_name_section()) {
     recorder.warn_about(function, concat(name, " has no function names. ", how_to_keep_names(module),
                                          ". The symbols option (--symbols) takes an unstripped copy or a symbol map."));
   }

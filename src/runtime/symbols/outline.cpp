@@ -25,6 +25,7 @@ Outline::Outline(ByteView bytes) : bytes_(bytes), sections_(wasm::split_sections
     wasm::Reader reader(bytes_, section.content);
     if (section.id == wasm::SectionId::import) read_imports(reader);
     if (section.id != wasm::SectionId::code) continue;
+    code_ = section.content;
     for (std::uint32_t count = reader.u32(); count > 0; --count) bodies_.push_back(reader.skip(reader.u32()));
   }
 }
@@ -68,35 +69,26 @@ std::optional<wasm::Reader> Outline::custom_section(std::string_view name) const
   return std::nullopt;
 }
 
-std::vector<std::string_view> Outline::export_names() const {
-  std::vector<std::string_view> names;
+std::vector<Outline::Export> Outline::function_exports() const {
+  std::vector<Export> exports;
   for (const wasm::Section& section : sections_) {
     if (section.id != wasm::SectionId::export_) continue;
     wasm::Reader reader(bytes_, section.content);
     for (std::uint32_t count = reader.u32(); count > 0; --count) {
-      names.push_back(reader.text(reader.u32()));
-      reader.u8();
-      reader.u32();
+      const std::string_view name = reader.text(reader.u32());
+      const wasm::ExternKind kind{reader.u8()};
+      const std::uint32_t index = reader.u32();
+      if (kind == wasm::ExternKind::function) exports.push_back({name, index});
     }
   }
-  return names;
+  return exports;
 }
 
-bool Outline::names_functions() const {
-  std::optional<wasm::Reader> section = custom_section("name");
-  if (!section) return false;
-  try {
-    while (section->u8() != function_names_id) section->skip(section->u32());
-    wasm::Reader entries(bytes_, section->skip(section->u32()));
-    const std::uint32_t count = entries.u32();
-    for (std::uint32_t entry = 0; entry < count; ++entry) {
-      entries.u32();
-      entries.skip(entries.u32());
-    }
-    return count != 0;
-  } catch (const wasm::LoadError&) {
-    return false;
-  }
+wasm::FunctionNames Outline::function_names() const {
+  wasm::FunctionNames names(function_count(), custom_section("name"));
+  for (const Export& entry : function_exports()) names.offer(entry.function, entry.name);
+  for (std::uint32_t index = 0; const Import& entry : function_imports_) names.offer(index++, entry.name);
+  return names;
 }
 
 }  // namespace wasmscope::symbols

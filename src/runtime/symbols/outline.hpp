@@ -6,6 +6,7 @@
 #include <string_view>
 #include <vector>
 
+#include "runtime/wasm/names.hpp"
 #include "runtime/wasm/reader.hpp"
 #include "runtime/wasm/sections.hpp"
 
@@ -22,6 +23,11 @@ class Outline {
     std::string_view name;
   };
 
+  struct Export {
+    std::string_view name;
+    std::uint32_t function;
+  };
+
   /// `bytes` outlive the Outline.
   explicit Outline(ByteView bytes);
 
@@ -35,9 +41,10 @@ class Outline {
   const std::vector<Import>& function_imports() const { return function_imports_; }
   const std::vector<wasm::ByteRange>& bodies() const { return bodies_; }
   std::uint32_t function_count() const { return function_imports_.size() + bodies_.size(); }
-  std::vector<std::string_view> export_names() const;
-  /// Whether a name section lists any function. A damaged one lists none.
-  bool names_functions() const;
+  /// Where the code section's content begins, which is what DWARF calls address 0, and its size.
+  wasm::ByteRange code() const { return code_; }
+  std::vector<Export> function_exports() const;
+  wasm::FunctionNames function_names() const;
 
  private:
   void read_imports(wasm::Reader reader);
@@ -46,8 +53,7 @@ class Outline {
   std::vector<wasm::Section> sections_;
   std::vector<Import> function_imports_;
   std::vector<wasm::ByteRange> bodies_;
+  wasm::ByteRange code_;
 };
-
-inline constexpr std::uint8_t function_names_id = 1;  // of the name section's subsection
 
 }  // namespace wasmscope::symbols

@@ -28,7 +28,7 @@ Bytes subsections_from_map(std::string_view map, std::uint32_t function_count) {
     append_number(entries, index++);
     append_sized(entries, name);
   }
-  Bytes subsections{function_names_id};
+  Bytes subsections{wasm::function_names_id};
   append_sized(subsections, entries);
   return subsections;
 }
@@ -54,7 +54,8 @@ Bytes subsections_from_twin(const Outline& module, ByteView twin_bytes) {
     const Outline twin(twin_bytes);
     check_same_code(module, twin);
     std::optional<wasm::Reader> section = twin.custom_section("name");
-    if (!section || !twin.names_functions()) throw Error("the symbols are a module that has no function names either");
+    if (!section || !twin.function_names().has_name_section())
+      throw Error("the symbols are a module that has no function names either");
     const ByteView subsections = section->bytes(section->remaining());
     return {subsections.begin(), subsections.end()};
   } catch (const wasm::LoadError& error) {

@@ -31,6 +31,8 @@ struct Options {
   std::optional<std::vector<std::uint8_t>> stdin_bytes;
   OutputSink on_stdout;
   OutputSink on_stderr;
+  /// Hides from the guest whatever differs from run to run: clocks, random numbers, file times and the like.
+  bool deterministic = false;
 };
 
 struct Context;

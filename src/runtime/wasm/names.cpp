@@ -2,14 +2,23 @@
 
 #include <algorithm>
 
-#include "runtime/wasm/reader.hpp"
-
 namespace wasmscope::wasm {
+namespace {
 
-FunctionNames::FunctionNames(const Module& module) : names_(module.functions.size()) {
+std::optional<Reader> name_section_of(const Module& module) {
   const auto section = std::ranges::find(module.custom_sections, std::string_view("name"), &CustomSection::name);
-  if (section != module.custom_sections.end()) read_name_section(module, section->content);
+  if (section == module.custom_sections.end()) return std::nullopt;
+  return Reader(module.bytes, section->content);
+}
+
+}  // namespace
+
+FunctionNames::FunctionNames(std::size_t count, std::optional<Reader> name_section) : names_(count) {
+  if (name_section) read_name_section(*name_section);
   has_name_section_ = !text_.empty();
+}
+
+FunctionNames::FunctionNames(const Module& module) : FunctionNames(module.functions.size(), name_section_of(module)) {
   for (const Export& entry : module.exports) {
     if (entry.kind == ExternKind::function) offer(entry.index, entry.name);
   }
@@ -23,12 +32,10 @@ std::string FunctionNames::operator[](std::uint32_t function) const {
   return text_.substr(names_[function].offset, names_[function].size);
 }
 
-void FunctionNames::read_name_section(const Module& module, ByteRange content) {
-  constexpr std::uint8_t function_names_id = 1;
+void FunctionNames::read_name_section(Reader section) {
   try {
-    Reader section(module.bytes, content);
     while (section.u8() != function_names_id) section.skip(section.u32());
-    Reader entries(module.bytes, section.skip(section.u32()));
+    Reader entries = section.part(section.u32());
     text_.reserve(entries.remaining());
     for (std::uint32_t count = entries.u32(); count > 0; --count) {
       const std::uint32_t function = entries.u32();

@@ -2,13 +2,17 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
 
 #include "runtime/wasm/module.hpp"
+#include "runtime/wasm/reader.hpp"
 
 namespace wasmscope::wasm {
+
+inline constexpr std::uint8_t function_names_id = 1;  // of the name section's subsection
 
 /// What to call each function: its name in the name section, else its first export's, else its import's field name,
 /// else `wasm-function[N]`. A name section's names are kept as they are, and need not be UTF-8.
@@ -16,6 +20,11 @@ class FunctionNames {
  public:
   /// Keeps no reference to the module, which need not be valid. A broken name section is ignored.
   explicit FunctionNames(const Module& module);
+  /// The same for a module that was not decoded: offer its exports' names next, then its imports'.
+  FunctionNames(std::size_t count, std::optional<Reader> name_section);
+
+  /// Takes the name unless the function has one.
+  void offer(std::uint32_t function, std::string_view name);
 
   std::size_t size() const { return names_.size(); }
   std::string operator[](std::uint32_t function) const;
@@ -23,8 +32,7 @@ class FunctionNames {
   bool has_name_section() const { return has_name_section_; }
 
  private:
-  void read_name_section(const Module& module, ByteRange content);
-  void offer(std::uint32_t function, std::string_view name);
+  void read_name_section(Reader section);
 
   std::string text_;
   std::vector<ByteRange> names_;  // parts of text_; empty for a function with no name

@@ -52,6 +52,9 @@ class Reader {
     return {offset() - size, size};
   }
 
+  /// Skips `size` bytes, and gives a Reader of them.
+  Reader part(std::uint32_t size) { return {{base_, end_}, skip(size)}; }
+
   /// Always one that the table has.
   Opcode opcode() {
     const std::uint32_t start = offset();

@@ -1,0 +1,56 @@
+#include "runtime/symbols/module_symbols.hpp"
+
+#include <utility>
+
+#include "runtime/symbols/outline.hpp"
+
+namespace wasmscope::symbols {
+
+ModuleSymbols::ModuleSymbols(ByteView module) : ModuleSymbols(Outline(module)) {}
+
+ModuleSymbols::ModuleSymbols(const Outline& module)
+    : names_(module.function_names()),
+      bodies_(module.bodies()),
+      sections_(copy_debug_sections(module)),
+      has_lines_(!sections_.line.empty()) {}
+
+std::string ModuleSymbols::name(std::uint32_t function) const { return names_[function]; }
+
+FunctionInfo ModuleSymbols::describe(std::uint32_t function) const {
+  FunctionInfo info{.name = name(function), .raw_name = names_[function], .index = function};
+  const std::size_t imported = names_.size() - bodies_.size();
+  if (function < imported) {
+    info.kind = FunctionKind::import;
+  } else if (const std::optional<SourceLine> first = lines().first_in(bodies_[function - imported])) {
+    info.file = files()[first->file];
+    info.line = first->line;
+  }
+  return info;
+}
+
+const LineTable& ModuleSymbols::lines() const {
+  if (!lines_) lines_.emplace(std::exchange(sections_, {}));
+  return *lines_;
+}
+
+FunctionId register_module(Recorder& recorder, const std::string& key, std::shared_ptr<const ModuleSymbols> symbols,
+                           const std::string& name, std::vector<std::string> import_names) {
+  const std::uint32_t count = symbols->function_count();
+  const auto first = std::make_shared<FunctionId>();
+  auto describe = [&recorder, first, symbols = std::move(symbols), name,
+                   import_names = std::move(import_names)](std::uint32_t index) {
+    FunctionInfo info = symbols->describe(index);
+    info.module = name;
+    constexpr std::size_t longest_minified_name = 2;
+    if (index < import_names.size() && !import_names[index].empty() && info.name.size() <= longest_minified_name) {
+      info.name = import_names[index];
+    }
+    if (const std::string damage = symbols->damage(); !damage.empty()) {
+      recorder.warn_about(*first, concat(name, " has damaged DWARF, so some source lines are missing: ", damage, "."));
+    }
+    return info;
+  };
+  return *first = recorder.register_functions(key, count, std::move(describe));
+}
+
+}  // namespace wasmscope::symbols

@@ -1,0 +1,57 @@
+#pragma once
+
+#include <cstdint>
+#include <memory>
+#include <optional>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "profiler/recorder.hpp"
+#include "runtime/symbols/line_table.hpp"
+#include "runtime/wasm/names.hpp"
+
+namespace wasmscope::symbols {
+
+class Outline;
+
+/// What a module says of its source: its functions' names, and the line of each instruction. It owns what it reads,
+/// and parses DWARF only when a line is first asked for, so even its const methods are for one thread at a time.
+class ModuleSymbols {
+ public:
+  /// Takes a module that uses any proposal, after with_symbols. Throws LoadError for a malformed one, but never for
+  /// its debug information.
+  explicit ModuleSymbols(std::span<const std::uint8_t> module);
+
+  std::uint32_t function_count() const { return names_.size(); }
+  /// Demangled. Parses no DWARF.
+  std::string name(std::uint32_t function) const;
+  /// All but the module's name. `function` is below function_count().
+  FunctionInfo describe(std::uint32_t function) const;
+
+  /// Whether the module has DWARF line tables. Parses none.
+  bool has_lines() const { return has_lines_; }
+  /// The line of the instruction at `offset` in the module, unless DWARF gives it none.
+  std::optional<SourceLine> line_at(std::uint32_t offset) const { return lines().at(offset); }
+  /// What SourceLine::file indexes. Each path is listed once.
+  const std::vector<std::string>& files() const { return lines().files(); }
+  /// Why some lines are missing; empty if none is, or if none was asked for yet.
+  std::string damage() const { return lines_ ? lines_->damage() : std::string(); }
+
+ private:
+  explicit ModuleSymbols(const Outline& module);
+  const LineTable& lines() const;
+
+  wasm::FunctionNames names_;
+  std::vector<wasm::ByteRange> bodies_;
+  mutable DebugSections sections_;  // until they are parsed
+  mutable std::optional<LineTable> lines_;
+  bool has_lines_;
+};
+
+/// Recorder::register_functions for a module that profiles call `name`. They also warn of its damaged DWARF.
+/// `import_names` has, for its first functions, a name to use in place of a minified one, or an empty string.
+FunctionId register_module(Recorder& recorder, const std::string& key, std::shared_ptr<const ModuleSymbols> symbols,
+                           const std::string& name, std::vector<std::string> import_names = {});
+
+}  // namespace wasmscope::symbols
