@@ -11,7 +11,8 @@ namespace wasmscope::formats {
 /// Counts are kept exactly and times to a microsecond.
 std::string write_firefox(const Profile& profile);
 
-/// Reads what write_firefox wrote, in this release or an earlier one. Throws Error for anything else.
+/// Reads what write_firefox wrote, in this release or an earlier one, also reformatted, with a BOM or as UTF-16. For
+/// anything else it throws an Error that says what the file is. Gzip is left to the caller.
 Profile read_firefox(std::string_view json);
 
 }  // namespace wasmscope::formats

@@ -10,7 +10,9 @@
 namespace wasmscope::formats::firefox {
 
 /// Raised when an older release would misread a file. A new key alone doesn't raise it.
-inline constexpr std::uint32_t format_version = 1;
+inline constexpr std::uint32_t format_version = 2;
+/// Version 2 added stacks for source lines. A file that has none keeps this number, so older releases open it.
+inline constexpr std::uint32_t format_version_without_lines = 1;
 /// The version of the Firefox Profiler's format that ours is built on. Newer viewers upgrade it.
 inline constexpr std::uint32_t processed_version = 66;
 

@@ -1,32 +1,17 @@
 #include <algorithm>
 #include <span>
-#include <unordered_map>
 
 #include "formats/firefox.hpp"
+#include "formats/firefox_memory.hpp"
 #include "formats/firefox_schema.hpp"
+#include "formats/firefox_tables.hpp"
 #include "formats/json_writer.hpp"
 #include "formats/session_report.hpp"
 #include "profiler/error.hpp"
+#include "profiler/figures.hpp"
 
 namespace wasmscope::formats {
 namespace {
-
-constexpr RawJson json_null{"null"};
-
-/// Numbers distinct strings in the order of their first use. They must outlive it.
-class Interner {
- public:
-  std::size_t operator()(std::string_view text) {
-    const auto [entry, is_new] = indices_.try_emplace(text, strings_.size());
-    if (is_new) strings_.push_back(text);
-    return entry->second;
-  }
-  const std::vector<std::string_view>& strings() const { return strings_; }
-
- private:
-  std::unordered_map<std::string_view, std::size_t> indices_;
-  std::vector<std::string_view> strings_;
-};
 
 /// A row of a thread's samples.
 struct SampleRow {
@@ -44,9 +29,9 @@ class FirefoxWriter {
       // Each part collects what the next one lists: threads and tables fill the strings, samples move the end.
       json_.key("threads").array([&] { write_threads(); });
       json_.key("meta").object([&] { write_meta(); });
-      json_.key("shared").object([&] { write_shared_tables(); });
+      json_.key("shared").object([&] { firefox::write_shared_tables(json_, profile_, strings_); });
+      json_.key("counters").array([&] { write_heap_counters(); });
       json_.field("libs", RawJson{"[]"});
-      json_.field("counters", RawJson{"[]"});
     });
     return std::move(json_).finish();
   }
@@ -59,10 +44,10 @@ class FirefoxWriter {
     for (const Thread& thread : profile_.threads) {
       write_track(thread, "Wall time", true, time_rows(thread));
       if (profile_.mode == Mode::exact) {
-        write_track(thread, "Instructions", false, count_rows(thread, &CallPath::self_instructions));
+        write_track(thread, "Instructions", false, count_rows(thread, &CallPath::self_instructions, thread.lines));
         write_track(thread, "Calls", false, count_rows(thread, &CallPath::calls));
       }
-      first_stack_ += thread.paths.size();
+      first_stack_ += firefox::stack_count(thread);
       ++process_;
     }
   }
@@ -97,10 +82,20 @@ class FirefoxWriter {
   }
 
   /// Counts are known for the whole recording only, so they all stand at its start.
-  std::vector<SampleRow> count_rows(const Thread& thread, std::uint64_t CallPath::* count) const {
+  std::vector<SampleRow> count_rows(const Thread& thread, std::uint64_t CallPath::* count,
+                                    std::span<const LineCost> lines = {}) const {
     std::vector<SampleRow> rows;
+    const auto add_row = [&](std::size_t stack, std::uint64_t weight) {
+      if (weight > 0) rows.push_back({{}, first_stack_ + stack, weight});
+    };
+    std::size_t line = 0;
     for (std::size_t path = 0; path < thread.paths.size(); ++path) {
-      if (const std::uint64_t weight = thread.paths[path].*count) rows.push_back({{}, first_stack_ + path, weight});
+      std::uint64_t rest = thread.paths[path].*count;
+      for (; line < lines.size() && lines[line].path == path; ++line) {
+        add_row(thread.paths.size() + line, lines[line].instructions);
+        rest -= lines[line].instructions;
+      }
+      add_row(path, rest);
     }
     return rows;
   }
@@ -109,17 +104,13 @@ class FirefoxWriter {
     json_.object([&] {
       json_.field("name", profile_.threads.size() > 1 ? concat(title, " (", thread.name, ")") : concat(title));
       json_.field("processName", profile_.name);
-      json_.field("processType", "default");
       json_.field("pid", concat(process_));
       json_.field("tid", ++track_count_);
       json_.field("isMainThread", is_time);
       json_.field("showMarkersInTimeline", is_time);
-      json_.field("processStartupTime", 0);
-      json_.field("processShutdownTime", json_null);
-      json_.field("registerTime", 0);
-      json_.field("unregisterTime", json_null);
-      json_.field("pausedRanges", RawJson{"[]"});
-      write_table("samples", rows.size(), [&] {
+      json_.fields(RawJson{R"("processType":"default","processStartupTime":0,"processShutdownTime":null,)"
+                           R"("registerTime":0,"unregisterTime":null,"pausedRanges":[])"});
+      json_.table("samples", rows.size(), [&] {
         json_.field("weightType", is_time ? "tracing-ms" : "samples");
         json_.column("timeDeltas", rows, [](const SampleRow& row) { return row.since_previous; });
         json_.column("stack", rows, [](const SampleRow& row) { return row.stack; });
@@ -130,11 +121,12 @@ class FirefoxWriter {
         });
       });
       write_markers(is_time ? std::span(thread.markers) : std::span<const Marker>());
+      if (is_time && profile_.has_memory) firefox::write_allocations(json_, thread, first_stack_, track_count_);
     });
   }
 
   void write_markers(std::span<const Marker> markers) {
-    write_table("markers", markers.size(), [&] {
+    json_.table("markers", markers.size(), [&] {
       json_.column("name", markers, [&](const Marker& marker) { return strings_(marker.name); });
       json_.column("phase", markers, [](const Marker& marker) { return marker.end_ms ? 1 : 0; });
       json_.column("startTime", markers, [](const Marker& marker) { return Microseconds::from_ms(marker.start_ms); });
@@ -149,23 +141,32 @@ class FirefoxWriter {
     });
   }
 
+  void write_heap_counters() {
+    if (!profile_.has_memory) return;
+    for (std::size_t index = 0; index < profile_.threads.size(); ++index) {
+      json_.object([&] {
+        json_.field("pid", concat(index + 1));
+        json_.field("mainThreadIndex", index * (track_count_ / profile_.threads.size()));
+        firefox::write_heap_counter(json_, profile_.threads[index], {end_time()});
+      });
+    }
+  }
+
+  std::int64_t end_time() const {
+    return std::max(Microseconds::from_ms(profile_.duration_ms).count, last_sample_end_);
+  }
+
   void write_meta() {
     json_.key("wasmscope").object([&] { write_own_meta(); });
     json_.field("preprocessedProfileVersion", firefox::processed_version);
-    json_.field("version", 24);
     json_.field("product", profile_.name);
-    json_.field("interval", profile_.interval_ms);
-    json_.field("startTime", profile_.start_unix_ms);
-    json_.field("profilingStartTime", 0);
+    json_.field("interval", Microseconds::from_ms(profile_.interval_ms));
+    json_.field("startTime", Microseconds::from_ms(profile_.start_unix_ms));
     // The viewer drops whatever stands exactly at the end.
-    json_.field("profilingEndTime",
-                Microseconds{std::max(Microseconds::from_ms(profile_.duration_ms).count, last_sample_end_) + 1});
-    json_.field("processType", 0);
-    json_.field("stackwalk", 0);
-    for (const char* flag : {"symbolicated", "symbolicationNotSupported", "usesOnlyOneStackType",
-                             "sourceCodeIsNotOnSearchfox", "keepProfileThreadOrder"}) {
-      json_.field(flag, true);
-    }
+    json_.field("profilingEndTime", Microseconds{end_time() + 1});
+    json_.fields(RawJson{R"("version":24,"profilingStartTime":0,"processType":0,"stackwalk":0,"symbolicated":true,)"
+                         R"("symbolicationNotSupported":true,"usesOnlyOneStackType":true,)"
+                         R"("sourceCodeIsNotOnSearchfox":true,"keepProfileThreadOrder":true)"});
     json_.key("initialVisibleThreads").array([&] {
       for (std::size_t track = 0; track < track_count_; ++track) json_.value(track);
     });
@@ -182,105 +183,49 @@ class FirefoxWriter {
       json_.field("tableLabel", type);
       json_.field("fields", RawJson{"[]"});
     });
-    // The viewer's "Profile info" panel shows these.
-    json_.key("extra").array([&] {
-      if (profile_.warnings.empty()) return;
+    json_.key("extra").array([&] { write_profile_info(); });
+  }
+
+  /// A section of the viewer's "Profile info" panel.
+  void write_profile_info() {
+    if (profile_.warnings.empty() && profile_.counters.empty() && !profile_.has_memory) return;
+    const auto entry = [&](std::string_view label, const char* format, const auto& value) {
       json_.object([&] {
-        json_.field("label", "wasmscope");
-        json_.records("entries", profile_.warnings, [&](const std::string& warning) {
-          json_.field("label", "Warning");
-          json_.field("format", "string");
-          json_.field("value", warning);
-        });
+        json_.field("label", label);
+        json_.field("format", format);
+        json_.field("value", value);
+      });
+    };
+    json_.object([&] {
+      json_.field("label", "wasmscope");
+      json_.key("entries").array([&] {
+        if (profile_.has_memory) entry("Peak heap", "bytes", peak_bytes(profile_));
+        for (const Counter& counter : profile_.counters) entry(counter.name, "integer", counter.value);
+        for (const std::string& warning : profile_.warnings) entry("Warning", "string", warning);
       });
     });
   }
 
   /// What the Firefox Profiler's tables have no place for.
   void write_own_meta() {
-    json_.field("version", firefox::format_version);
+    const bool has_lines =
+        !std::ranges::all_of(profile_.threads, [](const Thread& thread) { return thread.lines.empty(); });
+    json_.field("version", has_lines ? firefox::format_version : firefox::format_version_without_lines);
     json_.field("mode", firefox::mode_names[std::to_underlying(profile_.mode)]);
+    if (profile_.has_memory) json_.field("memory", true);
     json_.field("durationMs", Microseconds::from_ms(profile_.duration_ms));
     json_.records("threads", profile_.threads, [&](const Thread& thread) {
       json_.field("name", thread.name);
       json_.field("stacks", thread.paths.size());
+      if (has_lines) json_.column("linePaths", thread.lines, [](const LineCost& cost) { return cost.path; });
+      if (profile_.has_memory) json_.field("peakBytes", thread.peak_bytes);
     });
-    write_table("functions", profile_.functions.size(), [&] {
-      function_column("rawName", [&](const FunctionInfo& function) { return strings_(function.raw_name); });
-      function_column("index", [](const FunctionInfo& function) { return function.index; });
+    const std::vector<FunctionInfo>& functions = profile_.functions;
+    json_.table("functions", functions.size(), [&] {
+      json_.column("rawName", functions, [&](const FunctionInfo& function) { return strings_(function.raw_name); });
+      json_.column("index", functions, [](const FunctionInfo& function) { return function.index; });
     });
     write_session_report(json_, profile_);
-  }
-
-  void write_shared_tables() {
-    write_function_tables();
-    write_table("stackTable", first_stack_, [&] {
-      path_column("frame", [](const CallPath& path, PathIndex) { return path.function; });
-      path_column("prefixOffset", [](const CallPath& path, PathIndex index) {
-        return path.parent == no_path ? 0 : index - path.parent;
-      });
-    });
-    write_table("sourceLocationTable", 0, [&] { fill_columns({"source", "line", "column"}, 0, json_null); });
-    write_table("nativeSymbols", 0,
-                [&] { fill_columns({"libIndex", "address", "name", "functionSize"}, 0, json_null); });
-    json_.column("stringArray", strings_.strings(), [](std::string_view text) { return text; });
-  }
-
-  void write_function_tables() {
-    const std::size_t count = profile_.functions.size();
-    Interner modules;
-    Interner files;
-    write_table("funcTable", count, [&] {
-      function_column("name", [&](const FunctionInfo& function) { return strings_(function.name); });
-      function_column("resource", [&](const FunctionInfo& function) {
-        return function.module.empty() ? -1 : static_cast<std::int64_t>(modules(function.module));
-      });
-      function_column("source", [&](const FunctionInfo& function) {
-        return function.file.empty() ? std::nullopt : std::optional(files(function.file));
-      });
-      function_column("lineNumber", [](const FunctionInfo& function) { return function.line; });
-      fill_columns({"isJS", "relevantForJS"}, count, RawJson{"false"});
-      fill_columns({"columnNumber", "originalLocation"}, count, json_null);
-    });
-    write_table("frameTable", count, [&] {
-      function_column("func", [&](const FunctionInfo& function) { return &function - profile_.functions.data(); });
-      function_column("category", [](const FunctionInfo& function) { return std::to_underlying(function.kind); });
-      fill_columns({"subcategory", "inlineDepth"}, count, RawJson{"0"});
-      fill_columns({"address"}, count, RawJson{"-1"});
-      fill_columns({"line", "column", "nativeSymbol", "innerWindowID", "originalLocation"}, count, json_null);
-    });
-
-    const auto intern = [&](std::string_view text) { return strings_(text); };
-    const std::size_t module_count = modules.strings().size();
-    write_table("resourceTable", module_count, [&] {
-      json_.column("name", modules.strings(), intern);
-      fill_columns({"type"}, module_count, RawJson{"0"});
-      fill_columns({"lib", "host"}, module_count, json_null);
-    });
-    const std::size_t file_count = files.strings().size();
-    write_table("sources", file_count, [&] {
-      json_.column("filename", files.strings(), intern);
-      fill_columns({"startLine", "startColumn"}, file_count, RawJson{"1"});
-      fill_columns({"id", "sourceMapURL", "content"}, file_count, json_null);
-    });
-  }
-
-  void write_table(std::string_view name, std::size_t length, const auto& write_columns) {
-    json_.key(name).object([&] {
-      json_.field("length", length);
-      write_columns();
-    });
-  }
-  void fill_columns(std::initializer_list<std::string_view> names, std::size_t length, RawJson cell) {
-    for (const std::string_view name : names) json_.constant_column(name, length, cell);
-  }
-  void function_column(std::string_view name, const auto& cell) { json_.column(name, profile_.functions, cell); }
-  void path_column(std::string_view name, const auto& cell) {
-    json_.key(name).array([&] {
-      for (const Thread& thread : profile_.threads) {
-        for (PathIndex index = 0; index < thread.paths.size(); ++index) json_.value(cell(thread.paths[index], index));
-      }
-    });
   }
 
   const Profile& profile_;
@@ -288,7 +233,7 @@ class FirefoxWriter {
   Interner strings_;
   std::size_t process_ = 1;
   std::size_t track_count_ = 0;
-  std::size_t first_stack_ = 0;  // of the thread being written; at the end, the number of stacks
+  std::size_t first_stack_ = 0;  // of the thread being written
   std::int64_t last_sample_end_ = 0;
 };
 

@@ -1,14 +1,18 @@
 #include "formats/json_writer.hpp"
 
-#include <nlohmann/json.hpp>
+#include "formats/text.hpp"
 
 namespace wasmscope::formats {
 
 void JsonWriter::value(std::string_view text) {
-  value(RawJson{nlohmann::json(text).dump(-1, ' ', true, nlohmann::json::error_handler_t::replace)});
+  open('"');
+  text_ += json_escaped(text);
+  close('"');
 }
 
-void JsonWriter::value(double number) { value(RawJson{nlohmann::json(number).dump()}); }
+void JsonWriter::write_integer(std::int64_t number) { value(RawJson{std::to_string(number)}); }
+
+void JsonWriter::write_integer(std::uint64_t number) { value(RawJson{std::to_string(number)}); }
 
 void JsonWriter::value(Microseconds time) {
   const std::int64_t magnitude = std::abs(time.count);

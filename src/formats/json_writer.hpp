@@ -6,6 +6,7 @@
 #include <optional>
 #include <string>
 #include <string_view>
+#include <type_traits>
 #include <utility>
 
 namespace wasmscope::formats {
@@ -27,7 +28,6 @@ struct RawJson {
 class JsonWriter {
  public:
   void value(std::string_view text);
-  void value(double number);
   void value(Microseconds time);
   void value(RawJson json);
   void value(std::nullopt_t) { value(RawJson{"null"}); }
@@ -36,7 +36,7 @@ class JsonWriter {
     if constexpr (std::same_as<Integer, bool>) {
       value(RawJson{number ? "true" : "false"});
     } else {
-      value(RawJson{std::to_string(number)});
+      write_integer(std::conditional_t<std::is_signed_v<Integer>, std::int64_t, std::uint64_t>{number});
     }
   }
   template <typename Value>
@@ -50,6 +50,9 @@ class JsonWriter {
   void field(std::string_view name, const Value& content) {
     key(name).value(content);
   }
+  void field(std::string_view name, const char* text) { key(name).value(text); }
+  /// Fields that never vary, as in `"a":1,"b":2`.
+  void fields(RawJson members) { value(members); }
 
   void object(const auto& write_fields) {
     open('{');
@@ -62,6 +65,13 @@ class JsonWriter {
     close(']');
   }
 
+  /// An object of columns, as the Firefox Profiler has them.
+  void table(std::string_view name, std::size_t length, const auto& write_columns) {
+    key(name).object([&] {
+      field("length", length);
+      write_columns();
+    });
+  }
   /// An array of `cell(row)` for each row.
   void column(std::string_view name, const auto& rows, const auto& cell) {
     key(name).array([&] {
@@ -79,6 +89,8 @@ class JsonWriter {
   std::string finish() && { return std::move(text_) + '\n'; }
 
  private:
+  void write_integer(std::int64_t number);
+  void write_integer(std::uint64_t number);
   void open(char bracket);
   void close(char bracket);
 

@@ -3,6 +3,12 @@
 namespace wasmscope::formats {
 
 void write_session_report(JsonWriter& json, const Profile& profile) {
+  if (!profile.counters.empty()) {
+    json.records("counters", profile.counters, [&](const Counter& counter) {
+      json.field("name", counter.name);
+      json.field("value", counter.value);
+    });
+  }
   json.records("capabilities", profile.capabilities, [&](const Capability& capability) {
     json.field("name", capability.name);
     json.field("state", capability_state_names[std::to_underlying(capability.state)]);

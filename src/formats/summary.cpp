@@ -7,8 +7,8 @@
 namespace wasmscope::formats {
 namespace {
 
-void write_figures(JsonWriter& json, Mode mode, const FunctionInfo& function, const Figures& figures) {
-  if (mode == Mode::exact) {
+void write_figures(JsonWriter& json, const Profile& profile, const FunctionInfo& function, const Figures& figures) {
+  if (profile.mode == Mode::exact) {
     json.field("calls", figures.calls);
     // An import or a script has instructions only where it called back into the program.
     const bool counted = has_instructions(function.kind);
@@ -17,6 +17,10 @@ void write_figures(JsonWriter& json, Mode mode, const FunctionInfo& function, co
   }
   json.field("selfMs", Microseconds::from_ms(figures.self_ms));
   json.field("totalMs", Microseconds::from_ms(figures.total_ms));
+  if (profile.has_memory) {
+    json.field("allocatedBytes", figures.allocated_bytes);
+    json.field("retainedBytes", figures.retained_bytes);
+  }
 }
 
 }  // namespace
@@ -34,8 +38,9 @@ std::string write_summary(const Profile& profile) {
       json.field("rawName", function.raw_name);
       if (!function.file.empty()) json.field("file", function.file);
       if (function.line) json.field("line", function.line);
-      write_figures(json, profile.mode, function, figures[id]);
+      write_figures(json, profile, function, figures[id]);
     });
+    if (profile.has_memory) json.field("peakBytes", peak_bytes(profile));
     write_session_report(json, profile);
   });
   return std::move(json).finish();
@@ -51,7 +56,7 @@ std::string write_tree(const Profile& profile) {
         json.field("parent", path.parent == no_path ? std::nullopt : std::optional(first_node + path.parent));
         json.field("function", path.function);
         json.field("name", profile.functions[path.function].name);
-        write_figures(json, profile.mode, profile.functions[path.function], figures[index]);
+        write_figures(json, profile, profile.functions[path.function], figures[index]);
       });
     }
   };

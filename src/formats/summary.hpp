@@ -6,13 +6,15 @@
 
 namespace wasmscope::formats {
 
-// In both, a figure that wasn't measured is absent: `calls` and instructions in sample mode, and an import's
-// instructions. So are an unknown `index`, `file` and `line`.
+// In both, a figure that wasn't measured is absent: `calls` and instructions in sample mode, an import's
+// instructions, and bytes without memory profiling. So are an unknown `index`, `file` and `line`.
 
 /// The JSON behind `profile.summary()` and `report --json`: functions, hottest first, and the session's report.
 ///
 ///     {"functions": [{"id", "module", "index", "name", "rawName", "file", "line",
-///                     "calls", "selfInstructions", "totalInstructions", "selfMs", "totalMs"}],
+///                     "calls", "selfInstructions", "totalInstructions", "selfMs", "totalMs",
+///                     "allocatedBytes", "retainedBytes"}],
+///      "peakBytes", "counters": [{"name", "value"}],
 ///      "capabilities": [{"name", "state", "requested", "reason"}], "artifacts": [{"name", "path"}], "warnings": []}
 std::string write_summary(const Profile& profile);
 
@@ -20,7 +22,8 @@ std::string write_summary(const Profile& profile);
 /// JSON parser nests.
 ///
 ///     {"nodes": [{"parent", "function", "name",
-///                 "calls", "selfInstructions", "totalInstructions", "selfMs", "totalMs"}]}
+///                 "calls", "selfInstructions", "totalInstructions", "selfMs", "totalMs", "allocatedBytes",
+///                 "retainedBytes"}]}
 ///
 /// `parent` is the index of an earlier node, or null for a root. `function` is an `id` of the summary.
 std::string write_tree(const Profile& profile);

@@ -89,7 +89,7 @@ function checkSharedTables({ shared, meta }) {
       sourceMapURL: isNull,
       content: anything,
     },
-    sourceLocationTable: { source: anything, line: anything, column: anything },
+    sourceLocationTable: { source: rowOf(shared.sources), line: isCount, column: isCount },
     nativeSymbols: { libIndex: anything, address: anything, name: string, functionSize: anything },
     resourceTable: { name: string, type: isCount, lib: isNull, host: isNull },
     funcTable: {
@@ -112,7 +112,7 @@ function checkSharedTables({ shared, meta }) {
       inlineDepth: isCount,
       nativeSymbol: isNull,
       innerWindowID: isNull,
-      originalLocation: isNull,
+      originalLocation: orNull(rowOf(shared.sourceLocationTable)),
     },
     stackTable: { frame: rowOf(shared.frameTable), prefixOffset: (cell, row) => isCount(cell) && cell <= row },
   };

@@ -31,6 +31,7 @@ inline Profile version_1_profile() {
                                {MarkerKind::trap, "unreachable", 15, {}},
                                {MarkerKind::profiler, "Stop profiling", 20, {}}}},
                   {.name = "worker", .paths = {{no_path, 1, 0, 7}, {0, 4, 6, 500000}}, .samples = {{3, 8, 1}}}},
+      .sources = {{"demo.c"}},
       .capabilities = {{"instructions", CapabilityState::enabled, true, ""},
                        {"devtools", CapabilityState::unavailable, false, "not in a browser"}},
       .artifacts = {{"firefox", "out/profile.json"}},

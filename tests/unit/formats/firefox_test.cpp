@@ -110,14 +110,14 @@ TEST_CASE("a profile may be reformatted, or begin with a BOM") {
 
 TEST_CASE("a file that is no profile of ours is named for what it is") {
   CHECK_THROWS_WITH(read_firefox(""), ContainsSubstring("empty"));
-  CHECK_THROWS_WITH(read_firefox("main;walk 12"), ContainsSubstring("not valid JSON, in UTF-8, at byte 0"));
+  CHECK_THROWS_WITH(read_firefox("main;walk"), ContainsSubstring("not valid JSON, in UTF-8, at byte 0"));
   CHECK_THROWS_WITH(read_firefox({"\0asm\1\0\0\0", 8}), ContainsSubstring("WebAssembly module"));
   for (const char* foreign : {"[]", "1", R"({"traceEvents":[]})", R"({"meta":{"version":24}})", R"({"meta":null})"}) {
     CHECK_THROWS_WITH(read_firefox(foreign), ContainsSubstring("another program"));
   }
   CHECK_THROWS_WITH(read_firefox(std::string(200'000, '[') + std::string(200'000, ']')),
                     ContainsSubstring("another program"));
-  CHECK_THROWS_WITH(read_firefox(edited_example("/meta/wasmscope/version", 2)), ContainsSubstring("newer wasmscope"));
+  CHECK_THROWS_WITH(read_firefox(edited_example("/meta/wasmscope/version", 3)), ContainsSubstring("newer wasmscope"));
   CHECK_THROWS_WITH(read_firefox(edited_example("/meta/preprocessedProfileVersion", 70)),
                     ContainsSubstring("Firefox Profiler has converted"));
 }

@@ -1,0 +1,315 @@
+#include <cmath>
+
+#include "formats/firefox.hpp"
+#include "formats/firefox_schema.hpp"
+#include "formats/firefox_tables.hpp"
+#include "formats/reader/json_field.hpp"
+#include "formats/reader/profile_json.hpp"
+#include "formats/session_report.hpp"
+#include "profiler/profile_assembly.hpp"
+
+namespace wasmscope::formats {
+namespace {
+
+/// 31 years, which keeps sums of microseconds exact.
+constexpr double max_time_ms = 1e12;
+constexpr auto max_time_us = static_cast<std::int64_t>(max_time_ms * 1000);
+
+double read_bounded(const JsonField& field, double bound = max_time_ms) {
+  const double number = field.number();
+  if (std::abs(number) > bound) field.fail("is out of range");
+  return number;
+}
+
+std::int64_t read_duration_us(const JsonField& field) {
+  const double ms = read_bounded(field);
+  if (ms < 0) field.fail("is negative");
+  return Microseconds::from_ms(ms).count;
+}
+
+void add_count(std::uint64_t& sum, const JsonField& field) {
+  sum += field.count();
+  if (sum < field.count()) field.fail("is out of range");
+}
+
+std::optional<std::uint32_t> read_optional_u32(const JsonField& field) {
+  if (field.is_null()) return std::nullopt;
+  return field.index_below(std::uint64_t{1} << 32);
+}
+
+class FirefoxReader {
+ public:
+  explicit FirefoxReader(const JsonField& root)
+      : meta_(root["meta"]),
+        own_(meta_["wasmscope"]),
+        shared_(root["shared"]),
+        strings_(shared_["stringArray"]),
+        tracks_(root["threads"]),
+        heap_counters_(root["counters"]) {}
+
+  Profile read() && {
+    profile_.name = meta_["product"].text();
+    profile_.mode = static_cast<Mode>(own_["mode"].one_of(firefox::mode_names));
+    profile_.interval_ms = read_bounded(meta_["interval"]);
+    profile_.start_unix_ms = read_bounded(meta_["startTime"], 9e12);
+    profile_.duration_ms = read_bounded(own_["durationMs"]);
+    profile_.has_memory = own_.has("memory") && own_["memory"].boolean();
+    read_sources();
+    read_functions();
+    read_frames();
+    read_threads();
+    read_session_report();
+    // Earlier releases wrote the sources in another order.
+    list_sources(profile_);
+    return std::move(profile_);
+  }
+
+ private:
+  struct Frame {
+    std::uint32_t function = 0;
+    std::uint32_t source = 0;
+    std::optional<std::uint32_t> line;
+  };
+
+  /// The item of `array` that `index` points to.
+  static JsonField follow(const JsonField& array, const JsonField& index) {
+    return array[index.index_below(array.size())];
+  }
+  std::string_view string_at(const JsonField& index) const { return follow(strings_, index).text(); }
+
+  void read_sources() {
+    const JsonField table = shared_["sources"];
+    const JsonField paths = table.column("filename");
+    const JsonField contents = table.column("content");
+    for (std::size_t row = 0; row < paths.size(); ++row) {
+      SourceFile& source = profile_.sources.emplace_back();
+      source.path = string_at(paths[row]);
+      if (!contents[row].is_null()) source.text = contents[row].text();
+    }
+  }
+
+  void read_functions() {
+    const JsonField table = shared_["funcTable"];
+    const JsonField own_table = own_["functions"];
+    const JsonField resource_table = shared_["resourceTable"];
+    const JsonField names = table.column("name");
+    const JsonField resources = table.column("resource");
+    const JsonField sources = table.column("source");
+    const JsonField lines = table.column("lineNumber");
+    const JsonField raw_names = own_table.column("rawName");
+    const JsonField indices = own_table.column("index");
+    const JsonField modules = resource_table.column("name");
+    if (raw_names.size() != names.size()) own_table.fail("is not as long as shared.funcTable");
+
+    profile_.functions.resize(names.size());
+    for (std::size_t row = 0; row < names.size(); ++row) {
+      FunctionInfo& function = profile_.functions[row];
+      function.name = string_at(names[row]);
+      function.raw_name = string_at(raw_names[row]);
+      function.index = read_optional_u32(indices[row]);
+      function.line = read_optional_u32(lines[row]);
+      if (resources[row].number() != -1) function.module = string_at(follow(modules, resources[row]));
+      if (!sources[row].is_null())
+        function.file = profile_.sources[sources[row].index_below(profile_.sources.size())].path;
+    }
+  }
+
+  void read_frames() {
+    const JsonField table = shared_["frameTable"];
+    const JsonField functions = table.column("func");
+    const JsonField categories = table.column("category");
+    const JsonField locations = table.column("originalLocation");
+    const JsonField location_table = shared_["sourceLocationTable"];
+    const JsonField sources = location_table.column("source");
+    const JsonField lines = location_table.column("line");
+    for (std::size_t row = 0; row < functions.size(); ++row) {
+      Frame& frame = frames_.emplace_back();
+      frame.function = functions[row].index_below(profile_.functions.size());
+      profile_.functions[frame.function].kind =
+          static_cast<FunctionKind>(categories[row].index_below(firefox::categories.size()));
+      if (locations[row].is_null()) continue;
+      frame.source = follow(sources, locations[row]).index_below(profile_.sources.size());
+      frame.line = read_optional_u32(follow(lines, locations[row]));
+    }
+  }
+
+  void read_threads() {
+    const JsonField threads = own_["threads"];
+    const JsonField stack_table = shared_["stackTable"];
+    const JsonField frames = stack_table.column("frame");
+    const JsonField prefix_offsets = stack_table.column("prefixOffset");
+    std::size_t track = 0;
+    for (std::size_t index = 0; index < threads.size(); ++index) {
+      const JsonField own = threads[index];
+      Thread& thread = profile_.threads.emplace_back();
+      thread.name = own["name"].text();
+      thread.paths.resize(own["stacks"].index_below(frames.size() - first_stack_ + 1));
+      for (PathIndex path = 0; path < thread.paths.size(); ++path) {
+        const std::size_t offset = prefix_offsets[first_stack_ + path].index_below(path + 1);
+        thread.paths[path].parent = offset == 0 ? no_path : path - offset;
+        thread.paths[path].function = frame_at(frames[first_stack_ + path]).function;
+      }
+      if (own.has("linePaths")) read_lines(own["linePaths"], frames, thread);
+
+      const JsonField time_track = tracks_[track++];
+      read_samples(time_track["samples"], thread);
+      read_markers(time_track["markers"], thread);
+      if (profile_.mode == Mode::exact) {
+        read_instructions(tracks_[track++]["samples"], thread);
+        read_calls(tracks_[track++]["samples"], thread);
+      }
+      if (profile_.has_memory) {
+        thread.peak_bytes = own["peakBytes"].count();
+        read_allocations(time_track["nativeAllocations"], thread);
+        read_heap(heap_counters_[index]["samples"], thread);
+      }
+      first_stack_ += firefox::stack_count(thread);
+    }
+    if (first_stack_ != frames.size()) stack_table.fail("has stacks that belong to no thread");
+  }
+
+  const Frame& frame_at(const JsonField& index) const { return frames_[index.index_below(frames_.size())]; }
+
+  void read_lines(const JsonField& paths, const JsonField& frames, Thread& thread) const {
+    for (std::size_t row = 0; row < paths.size(); ++row) {
+      const JsonField frame_index = frames[first_stack_ + thread.paths.size() + row];
+      const Frame& frame = frame_at(frame_index);
+      if (!frame.line) frame_index.fail("is a frame with no line");
+      const PathIndex path = paths[row].index_below(thread.paths.size());
+      thread.lines.push_back({.path = path, .source = frame.source, .line = *frame.line});
+    }
+  }
+
+  /// One of the first `count` stacks of the thread.
+  std::size_t read_stack(const JsonField& stack, std::size_t count) const {
+    const std::size_t index = stack.index_below(first_stack_ + count);
+    if (index < first_stack_) stack.fail("belongs to another thread");
+    return index - first_stack_;
+  }
+  PathIndex read_path(const JsonField& stack, const Thread& thread) const {
+    return read_stack(stack, thread.paths.size());
+  }
+
+  void read_samples(const JsonField& table, Thread& thread) const {
+    const JsonField deltas = table.column("timeDeltas");
+    const JsonField stacks = table.column("stack");
+    const JsonField weights = table.column("weight");
+    std::int64_t time = 0;
+    std::int64_t previous_end = 0;
+    for (std::size_t row = 0; row < stacks.size(); ++row) {
+      time += read_duration_us(deltas[row]);
+      if (time > max_time_us) deltas[row].fail("is out of range");
+      if (stacks[row].is_null()) continue;
+      if (time < previous_end) deltas[row].fail("makes two samples overlap");
+      const std::int64_t duration = read_duration_us(weights[row]);
+      thread.samples.push_back({.start_ms = static_cast<double>(time) / 1000,
+                                .duration_ms = static_cast<double>(duration) / 1000,
+                                .path = read_path(stacks[row], thread)});
+      previous_end = time + duration;
+      if (previous_end > max_time_us) weights[row].fail("is out of range");
+    }
+  }
+
+  void read_instructions(const JsonField& table, Thread& thread) const {
+    const JsonField stacks = table.column("stack");
+    const JsonField weights = table.column("weight");
+    for (std::size_t row = 0; row < stacks.size(); ++row) {
+      std::size_t path = read_stack(stacks[row], firefox::stack_count(thread));
+      if (path >= thread.paths.size()) {
+        LineCost& cost = thread.lines[path - thread.paths.size()];
+        add_count(cost.instructions, weights[row]);
+        path = cost.path;
+      }
+      add_count(thread.paths[path].self_instructions, weights[row]);
+    }
+  }
+
+  void read_calls(const JsonField& table, Thread& thread) const {
+    const JsonField stacks = table.column("stack");
+    const JsonField weights = table.column("weight");
+    for (std::size_t row = 0; row < stacks.size(); ++row) {
+      add_count(thread.paths[read_path(stacks[row], thread)].calls, weights[row]);
+    }
+  }
+
+  /// A row with no stack frees the bytes of the row before it.
+  void read_allocations(const JsonField& table, Thread& thread) const {
+    const JsonField stacks = table.column("stack");
+    const JsonField weights = table.column("weight");
+    for (std::size_t row = 0; row < stacks.size(); ++row) {
+      if (stacks[row].is_null()) continue;
+      CallPath& path = thread.paths[read_path(stacks[row], thread)];
+      add_count(path.allocated_bytes, weights[row]);
+      if (row + 1 == stacks.size() || !stacks[row + 1].is_null()) add_count(path.retained_bytes, weights[row]);
+    }
+  }
+
+  /// The first row and the last are there only for the viewer.
+  static void read_heap(const JsonField& table, Thread& thread) {
+    const JsonField times = table.column("time");
+    const JsonField changes = table.column("count");
+    double live_bytes = 0;
+    for (std::size_t row = 1; row + 1 < times.size(); ++row) {
+      live_bytes += changes[row].number();
+      if (live_bytes < 0 || live_bytes > 0x1p53) changes[row].fail("is out of range");
+      thread.heap.push_back({read_bounded(times[row]), static_cast<std::uint64_t>(live_bytes)});
+    }
+  }
+
+  void read_markers(const JsonField& table, Thread& thread) const {
+    const JsonField names = table.column("name");
+    const JsonField starts = table.column("startTime");
+    const JsonField ends = table.column("endTime");
+    const JsonField data = table.column("data");
+    for (std::size_t row = 0; row < names.size(); ++row) {
+      thread.markers.push_back({.kind = static_cast<MarkerKind>(data[row]["type"].one_of(firefox::marker_types)),
+                                .name = std::string(string_at(names[row])),
+                                .start_ms = read_bounded(starts[row]),
+                                .end_ms = ends[row].is_null() ? std::nullopt : std::optional(read_bounded(ends[row]))});
+    }
+  }
+
+  void read_session_report() {
+    const auto for_each = [&](std::string_view key, const auto& read_item) {
+      const JsonField items = own_[key];
+      for (std::size_t row = 0; row < items.size(); ++row) read_item(items[row]);
+    };
+    const auto text = [](const JsonField& item, std::string_view key) { return std::string(item[key].text()); };
+    if (own_.has("counters")) {
+      for_each("counters", [&](const JsonField& item) {
+        profile_.counters.push_back({.name = text(item, "name"), .value = item["value"].count()});
+      });
+    }
+    for_each("capabilities", [&](const JsonField& item) {
+      profile_.capabilities.push_back(
+          {.name = text(item, "name"),
+           .state = static_cast<CapabilityState>(item["state"].one_of(capability_state_names)),
+           .requested = item["requested"].boolean(),
+           .reason = text(item, "reason")});
+    });
+    for_each("artifacts", [&](const JsonField& item) {
+      profile_.artifacts.push_back({.name = text(item, "name"), .path = text(item, "path")});
+    });
+    for_each("warnings", [&](const JsonField& item) { profile_.warnings.emplace_back(item.text()); });
+  }
+
+  const JsonField meta_;
+  const JsonField own_;
+  const JsonField shared_;
+  const JsonField strings_;
+  const JsonField tracks_;
+  const JsonField heap_counters_;
+  Profile profile_;
+  std::vector<Frame> frames_;
+  std::size_t first_stack_ = 0;  // of the thread being read
+};
+
+}  // namespace
+
+Profile read_firefox(std::string_view json) {
+  const JsonDocument document = parse_profile_json(json);
+  const JsonField root(document);
+  return FirefoxReader(root).read();
+}
+
+}  // namespace wasmscope::formats

@@ -1,0 +1,16 @@
+#pragma once
+
+#include <string>
+#include <string_view>
+
+// A program's names may hold any bytes.
+
+namespace wasmscope::formats {
+
+/// The inside of a JSON string, in printable ASCII. Each byte that isn't UTF-8 becomes U+FFFD.
+std::string json_escaped(std::string_view text);
+
+/// One line of UTF-8 that does nothing to a terminal. The bytes of anything else are spelt as in "\x1b".
+std::string printable(std::string_view text);
+
+}  // namespace wasmscope::formats
