@@ -41,10 +41,19 @@ struct FunctionChange {
   bool operator==(const FunctionChange&) const = default;
 };
 
+/// The function whose own instructions rose most.
+struct Cause {
+  FunctionChange function;
+  std::string caller;  // the one that added most calls of it, if its calls rose
+
+  bool operator==(const Cause&) const = default;
+};
+
 struct Comparison {
   Changes total;
   std::optional<Change> peak_bytes;
   std::vector<FunctionChange> functions;  // those that differ, the largest difference first
+  std::optional<Cause> cause;             // if total instructions rose
   std::optional<double> fail_above_percent;
   bool failed = false;                // total instructions rose by more than that
   std::vector<std::string> warnings;  // what could not be compared, or may mislead

@@ -1,0 +1,212 @@
+#include "formats/diff/comparison_report.hpp"
+
+#include <array>
+#include <charconv>
+#include <cmath>
+#include <ranges>
+
+#include "formats/json_writer.hpp"
+#include "formats/text.hpp"
+#include "profiler/error.hpp"
+
+namespace wasmscope::formats {
+namespace {
+
+struct FigureColumn {
+  std::optional<Change> Changes::* change;
+  const char* key;
+  const char* heading;
+};
+constexpr std::array<FigureColumn, 4> figure_columns = {{
+    {&Changes::instructions, "instructions", "Instructions"},
+    {&Changes::calls, "calls", "Calls"},
+    {&Changes::allocated_bytes, "allocatedBytes", "Allocated bytes"},
+    {&Changes::retained_bytes, "retainedBytes", "Retained bytes"},
+}};
+
+/// Indexed by Presence.
+constexpr std::array<std::string_view, 3> presence_names = {"changed", "appeared", "went"};
+
+template <typename... Format>
+std::string spell_number(double number, Format... format) {
+  std::array<char, 32> digits{};
+  return {digits.data(), std::to_chars(digits.data(), digits.data() + digits.size(), number, format...).ptr};
+}
+
+/// With two decimals, or as many as it takes to tell it from zero and from `limit`.
+std::string spell_percent(double percent, double limit = 0) {
+  percent = std::abs(percent);
+  const double margin = percent == limit ? percent : std::min(percent, std::abs(percent - limit));
+  int decimals = 2;
+  while (decimals < 8 && margin < std::pow(10, -decimals)) ++decimals;
+  return spell_number(percent, std::chars_format::fixed, decimals) + '%';
+}
+
+/// As in "+1,200 (+3.50%)".
+std::string spell_difference(const Change& change) {
+  if (change.before == change.after) return "0";
+  const char sign = change.after > change.before ? '+' : '-';
+  const std::string count =
+      sign + with_commas(sign == '+' ? change.after - change.before : change.before - change.after);
+  if (change.before == 0 || change.after == 0) return count;
+  return concat(count, " (", sign, spell_percent(change.percent()), ")");
+}
+
+std::string spell_span(const Change& change) {
+  return concat("from ", with_commas(change.before), " to ", with_commas(change.after));
+}
+
+/// Sets a program's name off from our own words.
+using Quote = std::string (*)(std::string_view);
+
+std::string label_of(const FunctionChange& function, Quote quote) {
+  return quote(function.place.empty() ? function.name : concat(function.name, " (", function.place, ")"));
+}
+
+std::string spell_cause(const Cause& cause, Quote quote) {
+  const Changes& changes = cause.function.changes;
+  const bool is_new = cause.function.presence == Presence::appeared;
+  std::string text = concat("The largest rise is in ", label_of(cause.function, quote), is_new ? ", which is new" : "",
+                            ": ", spell_difference(*changes.instructions));
+  if (changes.calls->before == changes.calls->after) return text + ", with as many calls as before.";
+  text += concat(". Its calls went ", spell_span(*changes.calls));
+  return text + (cause.caller.empty() ? "." : concat(", and ", quote(cause.caller), " added most."));
+}
+
+std::string spell_verdict(const Comparison& comparison, Quote quote) {
+  if (!comparison.total.instructions) return "Instructions were not compared.";
+  const Change& total = *comparison.total.instructions;
+  if (total.before == total.after) return concat("Instructions are unchanged, at ", with_commas(total.after), ".");
+  const bool rose = total.after > total.before;
+  const std::optional<double> limit = rose ? comparison.fail_above_percent : std::nullopt;
+  std::string text = rose ? "Instructions rose " : "Instructions fell ";
+  if (total.before > 0) text += spell_percent(total.percent(), limit.value_or(0)) + ", ";
+  text += spell_span(total);
+  if (limit) text += concat(comparison.failed ? ", above" : ", within", " the limit of ", spell_number(*limit), '%');
+  return concat(text, ".", comparison.cause ? ' ' + spell_cause(*comparison.cause, quote) : "");
+}
+
+std::string spell_total(std::string_view heading, const Change& change) {
+  if (change.before == change.after) return concat(heading, ": unchanged, at ", with_commas(change.after));
+  return concat(heading, ": ", spell_difference(change), ", ", spell_span(change));
+}
+
+ComparisonText put_in_words(const Comparison& comparison, std::size_t max_functions, Quote quote) {
+  ComparisonText text{.verdict = spell_verdict(comparison, quote)};
+  std::vector<std::string> headings;
+  for (const FigureColumn& column : figure_columns) {
+    const std::optional<Change>& total = comparison.total.*column.change;
+    if (!total) continue;
+    headings.emplace_back(column.heading);
+    if (column.change != &Changes::instructions) text.totals.push_back(spell_total(column.heading, *total));
+  }
+  headings.emplace_back("Function");
+  if (comparison.peak_bytes) text.totals.push_back(spell_total("Peak bytes", *comparison.peak_bytes));
+
+  if (!comparison.functions.empty()) text.table.push_back(std::move(headings));
+  for (const FunctionChange& function : comparison.functions | std::views::take(max_functions)) {
+    std::vector<std::string>& row = text.table.emplace_back();
+    for (const FigureColumn& column : figure_columns) {
+      if (const std::optional<Change>& change = function.changes.*column.change)
+        row.push_back(spell_difference(*change));
+    }
+    row.push_back(label_of(function, quote));
+    if (function.presence != Presence::changed)
+      row.back() += concat(" (", presence_names[std::to_underlying(function.presence)], ")");
+  }
+  if (comparison.functions.size() > max_functions) {
+    text.rest = concat("... and ", with_commas(comparison.functions.size() - max_functions), " more");
+  }
+  return text;
+}
+
+/// Nothing in a code span is markup, a link or a mention. Only a backtick or a table's bar could end it.
+std::string markdown_code(std::string_view name) {
+  constexpr std::size_t max_length = 200;
+  std::string code;
+  for (const char byte : printable(name)) {
+    const bool begins_character = (byte & 0xc0) != 0x80;
+    if (code.size() >= max_length && begins_character) return concat('`', code, "...`");
+    code += byte == '`' ? "\\x60" : byte == '|' ? "\\x7c" : std::string_view(&byte, 1);
+  }
+  return concat('`', code.empty() ? " " : code, '`');
+}
+
+void write_change(JsonWriter& json, std::string_view key, const std::optional<Change>& change) {
+  if (!change) return;
+  json.key(key).object([&] {
+    json.field("before", change->before);
+    json.field("after", change->after);
+    const double percent = change->percent();
+    json.field("percent", RawJson{std::isfinite(percent) ? spell_number(percent) : "null"});
+  });
+}
+
+void write_changes(JsonWriter& json, const Changes& changes) {
+  for (const FigureColumn& column : figure_columns) write_change(json, column.key, changes.*column.change);
+}
+
+void write_function_change(JsonWriter& json, const FunctionChange& function) {
+  json.field("name", function.name);
+  if (!function.place.empty()) json.field("place", function.place);
+  json.field("status", presence_names[std::to_underlying(function.presence)]);
+  write_changes(json, function.changes);
+}
+
+}  // namespace
+
+std::string write_comparison_json(const Comparison& comparison) {
+  JsonWriter json;
+  json.object([&] {
+    json.field("failed", comparison.failed);
+    if (const std::optional<double> limit = comparison.fail_above_percent; limit && std::isfinite(*limit)) {
+      json.field("failAbove", RawJson{spell_number(*limit)});
+    }
+    json.key("total").object([&] {
+      write_changes(json, comparison.total);
+      write_change(json, "peakBytes", comparison.peak_bytes);
+    });
+    if (comparison.cause) {
+      json.key("cause").object([&] {
+        write_function_change(json, comparison.cause->function);
+        if (!comparison.cause->caller.empty()) json.field("caller", comparison.cause->caller);
+      });
+    }
+    json.records("functions", comparison.functions,
+                 [&](const FunctionChange& function) { write_function_change(json, function); });
+    json.column("warnings", comparison.warnings, [](std::string_view warning) { return warning; });
+  });
+  return std::move(json).finish();
+}
+
+std::string write_comparison_markdown(const Comparison& comparison) {
+  const ComparisonText text = put_in_words(comparison, 30, markdown_code);
+  std::string markdown = concat(comparison.failed ? "**Failed.** " : "", text.verdict, '\n');
+  if (!text.totals.empty()) markdown += '\n';
+  for (const std::string& total : text.totals) markdown += concat("- ", total, '\n');
+  for (const std::vector<std::string>& row : text.table) {
+    const bool is_heading = &row == text.table.data();
+    markdown += concat(is_heading ? "\n" : "", "| ", row.back(), " |");
+    std::string rule = "|---|";
+    for (const std::string& cell : row | std::views::take(row.size() - 1)) {
+      markdown += concat(' ', cell, " |");
+      rule += "--:|";
+    }
+    markdown += is_heading ? concat('\n', rule, '\n') : "\n";
+  }
+  if (!text.rest.empty()) markdown += concat('\n', text.rest, '\n');
+  for (const std::string& warning : comparison.warnings) markdown += concat("\n**Warning.** ", warning, '\n');
+  return markdown;
+}
+
+ComparisonText describe(const Comparison& comparison, std::size_t max_functions) {
+  return put_in_words(comparison, max_functions, [](std::string_view name) { return std::string(name); });
+}
+
+std::string with_commas(std::uint64_t count) {
+  std::string digits = std::to_string(count);
+  for (std::size_t end = digits.size(); end > 3; end -= 3) digits.insert(end - 3, ",");
+  return digits;
+}
+
+}  // namespace wasmscope::formats
