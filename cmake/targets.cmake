@@ -4,8 +4,9 @@ function(wasmscope_configure target)
   # WebAssembly rounds after every float operation, so a multiply and an add must never be contracted.
   target_compile_options(${target} PRIVATE -Wall -Wextra -Wno-missing-designated-field-initializers -ffp-contract=off)
   if(EMSCRIPTEN)
-    target_compile_options(${target} PRIVATE -fwasm-exceptions -msimd128)
-    target_link_options(${target} PRIVATE -fwasm-exceptions -msimd128)
+    target_compile_options(${target} PRIVATE -fwasm-exceptions -msimd128 -fno-rtti)
+    target_link_options(${target} PRIVATE -fwasm-exceptions -msimd128 -fno-rtti)
+    target_compile_definitions(${target} PRIVATE EMSCRIPTEN_HAS_UNBOUND_TYPE_NAMES=0)
   endif()
   # The standard headers cost more to compile and lint than our files do, so a target reads them once.
   set_target_properties(${target} PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0)

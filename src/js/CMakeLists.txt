@@ -2,11 +2,13 @@ file(GLOB bindings CONFIGURE_DEPENDS bindings/*.cpp)
 add_executable(wasmscope_core ${bindings})
 wasmscope_configure(wasmscope_core)
 target_link_libraries(wasmscope_core PRIVATE wasmscope::runtime wasmscope::rewrite wasmscope::formats embind)
-set_target_properties(wasmscope_core PROPERTIES OUTPUT_NAME wasmscope SUFFIX .mjs)
+set_target_properties(wasmscope_core PROPERTIES OUTPUT_NAME wasmscope SUFFIX .mjs
+  LINK_DEPENDS ${CMAKE_CURRENT_SOURCE_DIR}/bindings/imports.js)
 target_link_options(wasmscope_core PRIVATE
-  -O3 --no-entry
+  -O3 --no-entry --js-library=${CMAKE_CURRENT_SOURCE_DIR}/bindings/imports.js
+  -Wl,--wrap=strtod,--wrap=strtof,--wrap=abort_message # see bindings/small_libc.cpp
   # wasm-opt would inline the interpreter's loop into its driver, and V8 moves to optimised code only at a call.
-  -sBINARYEN_EXTRA_PASSES=--one-caller-inline-max-function-size=200
+  -sBINARYEN_EXTRA_PASSES=--one-caller-inline-max-function-size=200,--flexible-inline-max-function-size=0,--merge-similar-functions
   -sALLOW_MEMORY_GROWTH -sMAXIMUM_MEMORY=4GB -sSTACK_SIZE=1MB
   -sDYNAMIC_EXECUTION=0 -sTEXTDECODER=2
   # core.ts reads the binary, so the glue needs no Node imports, which would trouble bundlers.

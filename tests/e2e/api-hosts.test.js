@@ -48,6 +48,26 @@ test('in Node a timer can abort an endless loop, and what needs a page says so',
   await assert.rejects(profile.openInFirefox(), /only a page/);
 });
 
+test('a float argument is read as the command reads it', async () => {
+  const Module = await createModule();
+  const path = assemble('(module (func (export "echo") (param f64) (result f64) (local.get 0)))');
+  const echo = async (text) => (await Module.run(readFileSync(path), { invoke: 'echo', args: [text] })).results[0];
+  const values = {
+    '.5': 0.5,
+    '+5.E-1': 0.5,
+    '-inf': -Infinity,
+    Infinity: Infinity,
+    '-nan': Number.NaN,
+    '0x1.8p3': 12,
+    '-0X.4': -0.25,
+    '0x1p-1074': Number.MIN_VALUE,
+    '0x1.fffffffffffffp1023': Number.MAX_VALUE,
+  };
+  for (const [text, value] of Object.entries(values)) assert.equal(await echo(text), value, text);
+  for (const text of ['', '.', '1e', '0x', '0b1', '1,5', '1é', '--1'])
+    await assert.rejects(echo(text), /no such value/);
+});
+
 test('a Worker profiles, and draws on a track of its own', async (t) => {
   const page = await openPackage(t, browser, host);
   const inWorker = async ({ data: { url, bytes } }) => {
