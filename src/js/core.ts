@@ -25,6 +25,9 @@ export interface CoreProfileOptions {
   trace: readonly string[];
   memory: boolean;
   allocators: readonly string[];
+  require: readonly string[];
+  /** The reason is empty for one that is available. */
+  hostCapabilities: { name: string; whyUnavailable: string }[];
   onSpans: ((spans: Float64Array) => void) | undefined;
   /** The address of a function that reads a timer's counter, or 0. */
   readTimer: number;
@@ -120,6 +123,8 @@ export interface Core extends JitCore, CoreHooks {
   snapshotProfile(): CoreProfile | undefined | Error;
   mergeProfiles(profiles: CoreProfile[]): CoreProfile | Error;
   isProfiling(): boolean;
+  /** Whether the running profile, if any, has what it requires. Ask once a program is loaded, and before it runs. */
+  checkRequired(): undefined | Error;
   mark(name: string): undefined | Error;
   describeFunction(id: number): CoreFunction;
   readProfile(json: Uint8Array): CoreProfile | Error;

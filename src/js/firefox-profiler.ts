@@ -43,7 +43,7 @@ function viewerReady(tab: Window): Promise<void> {
 }
 
 export async function openInFirefoxProfiler(
-  serialize: () => Bytes,
+  serialize: () => Bytes | Promise<Bytes>,
   uploadUrl: string | URL | undefined,
 ): Promise<void> {
   if (typeof window !== 'object') throw failure('only a page can open a tab');
@@ -53,7 +53,7 @@ export async function openInFirefoxProfiler(
   const tab = window.open(uploadUrl ? '' : `${VIEWER_ORIGIN}/from-post-message/`);
   if (!tab) throw failure('the browser blocked the new tab');
   try {
-    const profile = serialize();
+    const profile = await serialize();
     if (uploadUrl) {
       tab.location.replace(await upload(profile, uploadUrl));
     } else {

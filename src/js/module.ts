@@ -1,8 +1,9 @@
 // What a Module offers, and the parts that it is made of.
-import type { Binary } from './bytes.js';
-import { check, text } from './checks.js';
+import { type Binary, toBytes } from './bytes.js';
+import { binary, check, text } from './checks.js';
 import type { Core } from './core.js';
 import { runHere } from './engines.js';
+import { openInFirefoxProfiler } from './firefox-profiler.js';
 import { createHooks, type Hooks } from './hooks.js';
 import { type InstantiateOptions, type InterceptOptions, Jit } from './jit/jit.js';
 import type { LuaOptions, LuaResult } from './lua/options.js';
@@ -43,6 +44,8 @@ export interface Module {
   runLua(source: string | Binary, options?: LuaOptions): Promise<LuaResult>;
   /** Reads what `export('firefox')` or the command wrote, gzipped or not. */
   loadProfile(data: Binary | string): Promise<Profile>;
+  /** `profile.openInFirefox()` for what `export('firefox')` gave elsewhere, as in a worker. The tab opens at once. */
+  openInFirefox(data: Binary | Promise<Binary>): Promise<void>;
   /** One profile with the threads of all of these, lined up in time. */
   mergeProfiles(profiles: readonly Profile[]): Profile;
   /** Has every profile cover a worker that calls `joinProfile`. Returns the undo: await it before ending the worker. */
@@ -72,8 +75,17 @@ export async function assembleModule(loading: Promise<Core>, uploadUrl?: string 
     },
     instantiate: jit.instantiate.bind(jit) as Module['instantiate'],
     intercept: (interceptOptions) => jit.intercept(interceptOptions),
-    runLua: async (source, luaOptions = {}) => (await import('./lua/index.js')).runLua(hooks, source, luaOptions),
+    async runLua(source, luaOptions = {}) {
+      profiler.checkRequiredOfScript();
+      return (await import('./lua/index.js')).runLua(hooks, source, luaOptions);
+    },
     loadProfile: async (data) => new RecordedProfile(await readProfile(core, data), uploadUrl),
+    openInFirefox: (data) =>
+      openInFirefoxProfiler(async () => {
+        const bytes = await data;
+        check('openInFirefox: the profile', bytes, binary);
+        return toBytes(bytes).slice();
+      }, uploadUrl),
     mergeProfiles: (profiles) => new RecordedProfile(RecordedProfile.merge(core, profiles), uploadUrl),
     addWorker(worker, name) {
       check('addWorker: the worker', worker, { expected: 'a Worker', accepts: () => !!worker?.postMessage });

@@ -2,7 +2,7 @@
 import { arrayOf, check, checkOptions, either, oneOf, type Rules, text } from './checks.js';
 import { type Core, type CoreProfile, unwrap } from './core.js';
 import { DevToolsTrack } from './devtools.js';
-import { CAPABILITY_NAMES, type CapabilityName } from './reports.js';
+import { CAPABILITY_NAMES, type CapabilityName, EXPORT_FORMATS } from './reports.js';
 import type { Timer } from './timer.js';
 import { Team } from './workers/team.js';
 
@@ -43,6 +43,19 @@ export const PROFILE_RULES: Rules<ProfileOptions> = {
   devtools: oneOf(true, false, 'timestamp'),
 };
 
+function hostCapabilities() {
+  // Outside a browser there is no such property, and no clock is coarsened.
+  const isCoarse = globalThis.crossOriginIsolated === false;
+  return [
+    { name: 'counters', whyUnavailable: "only the native command can read the system's counters" },
+    {
+      name: 'fine-clock',
+      whyUnavailable: isCoarse ? 'a page that is not cross-origin isolated has a coarse clock' : '',
+    },
+    ...EXPORT_FORMATS.map((name) => ({ name, whyUnavailable: '' })),
+  ];
+}
+
 /** What a worker needs to record as a thread of its page's profile. */
 interface AsThread {
   name: string;
@@ -69,6 +82,8 @@ export class Profiler {
   start(options: ProfileOptions, thread?: AsThread): void {
     checkOptions('startProfile', options, PROFILE_RULES);
     const { mode = 'exact', intervalMs = 1, include = [], exclude = [], trace = [], devtools = true } = options;
+    const require = [options.require ?? []].flat();
+    const memory = options.memory ?? require.includes('memory');
     const track = devtools
       ? new DevToolsTrack(
           devtools === true ? 'measure' : devtools,
@@ -84,15 +99,17 @@ export class Profiler {
         include: [include].flat(),
         exclude: [exclude].flat(),
         trace: [trace].flat(),
-        memory: options.memory ?? false,
+        memory,
         allocators: [options.allocators ?? []].flat(),
+        require,
+        hostCapabilities: hostCapabilities(),
         onSpans: track?.draw.bind(track),
         readTimer: this.timer?.reader ?? 0,
         onProgress: thread?.onProgress,
       }),
     );
     this.#track = track;
-    this.options = { ...options };
+    this.options = { ...options, memory };
     track?.mark('Start profiling');
     this.timer?.setInterval(intervalMs);
     this.team.start(options);
@@ -107,6 +124,12 @@ export class Profiler {
     this.#track = undefined;
     this.timer?.setInterval(0);
     return this.team.stop(profile);
+  }
+
+  /** Throws if the running profile requires what no script can give. */
+  checkRequiredOfScript(): void {
+    const name = [this.options?.require].flat().find((name) => name === 'instructions' || name === 'lines');
+    if (name) throw new Error(`"${name}" is required, but unavailable: only WebAssembly functions have ${name}`);
   }
 
   mark(name: string): void {

@@ -8,6 +8,7 @@
 #include "formats/firefox.hpp"
 #include "formats/summary.hpp"
 #include "js/bindings/interop.hpp"
+#include "js/bindings/requirements.hpp"
 #include "profiler/merge.hpp"
 
 namespace wasmscope::js {
@@ -35,6 +36,23 @@ class JsSpanSink final : public SpanSink {
 };
 
 std::unique_ptr<JsSpanSink> span_sink;
+Requirements requirements;
+
+val to_js(Profile profile) {
+  requirements.complete(profile.capabilities);
+  return val(std::make_unique<Profile>(std::move(profile)));
+}
+
+std::vector<Capability> to_capabilities(const val& array) {
+  std::vector<Capability> capabilities(array["length"].as<std::size_t>());
+  for (std::size_t i = 0; i < capabilities.size(); ++i) {
+    Capability& capability = capabilities[i];
+    capability.name = array[i]["name"].as<std::string>();
+    capability.reason = array[i]["whyUnavailable"].as<std::string>();
+    capability.state = capability.reason.empty() ? CapabilityState::enabled : CapabilityState::unavailable;
+  }
+  return capabilities;
+}
 
 val start_profile(const val& options) {
   return guarded([&] {
@@ -47,6 +65,8 @@ val start_profile(const val& options) {
         .include = to_strings(options["include"]),
         .exclude = to_strings(options["exclude"]),
         .trace = to_strings(options["trace"]),
+        .memory = options["memory"].as<bool>(),
+        .allocators = to_strings(options["allocators"]),
         .spans = sink.get(),
         // NOLINTNEXTLINE(performance-no-int-to-ptr): a function pointer is an index into our table
         .read_timer = reinterpret_cast<ReadTimer>(options["readTimer"].as<std::uintptr_t>()),
@@ -54,6 +74,11 @@ val start_profile(const val& options) {
     };
     if (const char* refusal = recorder().why_not_start(profile)) return js_error(refusal);
     recorder().start(std::move(profile));
+    requirements = {to_strings(options["require"]), to_capabilities(options["hostCapabilities"])};
+    if (const std::string unmet = requirements.why_unmet(recorder().capabilities(), false); !unmet.empty()) {
+      recorder().stop();
+      return js_error(unmet);
+    }
     span_sink = std::move(sink);
     return val::undefined();
   });
@@ -62,16 +87,16 @@ val start_profile(const val& options) {
 val stop_profile() {
   return guarded([] {
     if (const char* refusal = recorder().why_not_stop()) return js_error(refusal);
-    auto profile = std::make_unique<Profile>(recorder().stop());
+    Profile profile = recorder().stop();
     span_sink.reset();
-    return val(std::move(profile));
+    return to_js(std::move(profile));
   });
 }
 
 val snapshot_profile() {
   return guarded([] {
     std::optional<Profile> profile = recorder().snapshot();
-    return profile ? val(std::make_unique<Profile>(std::move(*profile))) : val::undefined();
+    return profile ? to_js(std::move(*profile)) : val::undefined();
   });
 }
 
@@ -79,6 +104,13 @@ val merge(const val& handles) {
   return guarded([&] {
     const auto parts = emscripten::vecFromJSArray<const Profile*>(handles, emscripten::allow_raw_pointers());
     return val(std::make_unique<Profile>(merge_profiles(parts)));
+  });
+}
+
+val check_required() {
+  return guarded([] {
+    const std::string unmet = recorder().is_profiling() ? requirements.why_unmet(recorder().capabilities(), true) : "";
+    return unmet.empty() ? val::undefined() : js_error(unmet);
   });
 }
 
@@ -161,6 +193,7 @@ EMSCRIPTEN_BINDINGS(profiling) {
       .function("firefox", write_profile<formats::write_firefox>)
       .function("write", write_export);
 #ifndef WASMSCOPE_EMBEDDED  // these need exceptions
+  emscripten::function("checkRequired", check_required);
   emscripten::function("mergeProfiles", merge);
   emscripten::function("readProfile", read_profile);
 #endif

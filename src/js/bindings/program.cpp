@@ -57,7 +57,8 @@ ProgramOptions to_program_options(const val& from) {
                .env = to_strings(from["env"]),
                .stdin_bytes = to_bytes(from["stdin"]),
                .on_stdout = output_to(from["onStdout"]),
-               .on_stderr = output_to(from["onStderr"])},
+               .on_stderr = output_to(from["onStderr"]),
+               .deterministic = from["deterministic"].as<bool>()},
       .imports = [link = from["link"]](const wasm::Module& module,
                                        const wasm::Import& import) { return link_import(link, module, import); },
   };

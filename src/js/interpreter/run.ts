@@ -48,6 +48,7 @@ export async function interpret(core: Core, bytes: Binary, options: RunOptions):
         link: (wanted) => linker.link(wanted),
       }),
     );
+    unwrap(core.checkRequired());
     await drive(program, output.signal);
     output.end();
 
