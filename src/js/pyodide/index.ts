@@ -88,12 +88,13 @@ function linkMonitor(hooks: Hooks, python: PythonModule): Monitor {
 function introduceObjects(pyodide: Pyodide, python: PythonModule, monitor: Monitor): void {
   const { id } = pyodide.pyimport('builtins');
   const { DISABLE, MISSING } = pyodide.pyimport('sys').monitoring;
-  const types = ['PyFunction', 'PyMethod', 'PyCFunction', 'PyCMethod', 'PyMethodDescr', 'PyType'];
+  const types = ['PyFunction', 'PyMethod', 'PyCFunction', 'PyCMethod', 'PyMethodDescr', 'PyType', 'PyCode'];
   const addresses = [
     python.__Py_NoneStruct,
     id(DISABLE),
     id(MISSING),
     ...types.map((type) => python[`_${type}_Type`]),
+    python.__Py_InitCleanup,
     id(pyodide.pyimport('pyodide.ffi').run_sync),
   ];
   for (const [index, address] of addresses.entries()) monitor.set_known(index, address);

@@ -23,12 +23,17 @@ typedef struct {
   Object *owner, *name, *qualified_name;
   const void* definition;
 } MethodDescriptor;
+typedef struct Activation {
+  uintptr_t tagged_code;
+  const struct Activation* caller;
+} Activation;
+typedef struct {
+  Object object, *back;
+  const Activation* activation;
+} FrameObject;
 
-Object* PyEval_GetFrame(void);
-Object* PyFrame_GetBack(Object* frame);
-Object* PyFrame_GetCode(Object* frame);
+FrameObject* PyEval_GetFrame(void);
 long PyLong_AsLong(Object* number);
-void Py_DecRef(Object* object);
 int PyUnstable_Code_GetExtra(Object* code, int index, void** extra);
 int PyUnstable_Code_SetExtra(Object* code, int index, void* extra);
 void* PyMem_RawRealloc(void* block, size_t size);
@@ -64,6 +69,8 @@ enum {
   c_method_type,
   descriptor_type,
   type_type,
+  code_type,
+  init_shim,
   run_sync,
   known_objects
 };
@@ -146,12 +153,24 @@ static void pop_to(uint32_t depth) {
   state.depth = depth;
 }
 
-/// Returns how many are now in `state.live`. A frame's caller, and its code, stay alive while it runs.
+static Object* code_of(const Activation* activation) { return (Object*)(activation->tagged_code & ~(uintptr_t)3); }
+
+/// Skips the interpreter's own. PyFrame_GetBack would too, but it makes an object for each frame.
+static const Activation* caller_of(const Activation* activation) {
+  while ((activation = activation->caller)) {
+    const Object* code = code_of(activation);
+    if (code && code->type == state.known[code_type] && code != state.known[init_shim]) break;
+  }
+  return activation;
+}
+
+/// Returns how many are now in `state.live`.
 static uint32_t read_stack(void) {
+  const FrameObject* innermost = PyEval_GetFrame();
   uint32_t count = 0;
-  for (Object* frame = PyEval_GetFrame(); frame; Py_DecRef(frame = PyFrame_GetBack(frame))) {
+  for (const Activation* next = innermost ? innermost->activation : NULL; next; next = caller_of(next)) {
     if (count == state.live_capacity) state.live = doubled(state.live, &state.live_capacity, sizeof(Object*));
-    Py_DecRef(state.live[count++] = PyFrame_GetCode(frame));
+    state.live[count++] = code_of(next);
   }
   return count;
 }
@@ -224,10 +243,9 @@ CALLBACK(sample_enter) {
 
 static bool leave_outermost(Object* code) {
   if (state.depth == 0 || state.frames[0].key != code) return false;
-  Object* caller = PyFrame_GetBack(PyEval_GetFrame());
-  Py_DecRef(caller);
-  if (!caller) pop_to(0);
-  return !caller;
+  if (caller_of(PyEval_GetFrame()->activation)) return false;
+  pop_to(0);
+  return true;
 }
 
 CALLBACK(sample_leave) { return state.known[leave_outermost(args[0]) ? none : disable]; }

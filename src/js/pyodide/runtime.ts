@@ -84,8 +84,8 @@ export function makeCallable(python: PythonModule, vectorcall: unknown): Address
 }
 
 /**
- * Python reads its interrupt buffer once in so many checks for signals, which it makes at calls and in loops. This
- * puts a getter there that calls `poll`, and passes the application's own buffer through. Returns the undo.
+ * Python looks for its interrupt buffer once in so many checks for signals, which it makes at calls and in loops. This
+ * puts a getter there that calls `poll`, and gives the application's own buffer, if any. Returns the undo.
  */
 export function pollAtSignalChecks(python: PythonModule, poll: (checks: number) => number): () => void {
   const STOCK_PERIOD = 50;
@@ -97,23 +97,17 @@ export function pollAtSignalChecks(python: PythonModule, poll: (checks: number) 
   let own = python.Py_EmscriptenSignalBuffer;
   let period = STOCK_PERIOD;
 
-  const buffer = {
-    get 0() {
-      // Builtins look at the buffer too, without the countdown's having run out and been reset.
-      if (python.HEAPU32[countdown] === STOCK_PERIOD) {
-        period = Math.min(poll(period + 1), MAX_PERIOD);
-        python.HEAPU32[countdown] = period;
-      }
-      return own?.[0] ?? 0;
-    },
-    set 0(value) {
-      if (own) own[0] = value;
-    },
-  };
   const define = (property: PropertyDescriptor) =>
     Object.defineProperty(python, 'Py_EmscriptenSignalBuffer', { configurable: true, ...property });
   define({
-    get: () => buffer,
+    get() {
+      // Builtins look for the buffer too, and often, without the countdown's having run out and been reset.
+      if (python.HEAPU32[countdown] === STOCK_PERIOD) {
+        period = Math.min(poll(period + 1), MAX_PERIOD);
+        python.HEAPU32[countdown] = period === STOCK_PERIOD ? period + 1 : period;
+      }
+      return own;
+    },
     set(value) {
       own = value;
       setHandling(true);
