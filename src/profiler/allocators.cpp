@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "profiler/error.hpp"
+
 namespace wasmscope {
 namespace {
 
@@ -106,6 +108,12 @@ std::optional<Allocator> find_allocator(std::string_view name, std::size_t param
     if (names_allocator(text, name)) allocator = parse_named(text).kind->allocator;
   }
   return allocator && fits(*allocator, parameters, results) ? allocator : std::nullopt;
+}
+
+std::string no_allocator_in(std::string_view module) {
+  return concat(module,
+                " has no function with an allocator's name, so only memory.grow is seen: give it names, or name its "
+                "allocator");
 }
 
 void AllocatorCall::record(HeapLedger& ledger, HeapLedger::Space space, std::uint64_t result,

@@ -39,6 +39,9 @@ std::optional<Allocator> find_allocator(std::string_view name, std::size_t param
 /// Whether the user's NAME or NAME=KIND means the function of this name.
 bool names_allocator(std::string_view named, std::string_view name);
 
+/// Why a module in which none was found gives no memory figures, or only those of its growth.
+std::string no_allocator_in(std::string_view module);
+
 /// A call of an allocator, as it was entered. Arguments and results are zero-extended.
 struct AllocatorCall {
   Allocator allocator;

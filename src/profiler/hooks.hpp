@@ -67,6 +67,8 @@ class Hooks {
 
   /// False in sample mode and with no profile, where a runtime may put off an enter until it polls.
   bool counts_calls() const { return counted_tree_ != nullptr; }
+  /// current_node(), where calls are counted.
+  [[gnu::always_inline]] CallNode& counted_node() { return *stack_.top().node; }
 
   /// The hot path, for a function that isn't timed: inline, with no call, clock or allocation in it.
   /// try_enter changes nothing and returns false when the general enter() is needed.

@@ -27,6 +27,8 @@ struct ProgramOptions {
   std::vector<std::string> invoke_args;
   /// The module's unstripped twin, or Emscripten's symbol map.
   std::optional<std::vector<std::uint8_t>> symbols;
+  /// Whether a module with DWARF counts source lines. That slows it, whether or not a profile runs.
+  bool lines = true;
   wasi::Options wasi;
   /// Asked about each import before WASI is. It may throw Error.
   ImportProvider imports;

@@ -1,5 +1,5 @@
 wasmscope_library(interp)
-target_link_libraries(wasmscope_interp PUBLIC wasmscope::wasm)
+target_link_libraries(wasmscope_interp PUBLIC wasmscope::symbols)
 
 # The handlers take longer to compile than all the rest, and want code with no calls in it.
 set(dispatch_options -fno-math-errno -fno-stack-protector -fconstexpr-steps=100000000)

@@ -3,8 +3,10 @@
 #include <algorithm>
 #include <cstdint>
 #include <limits>
+#include <memory>
 #include <vector>
 
+#include "profiler/line_counts.hpp"
 #include "runtime/wasm/host.hpp"
 
 namespace wasmscope::interp {
@@ -66,10 +68,22 @@ struct Site {
   RegionIndex region = no_region;
 };
 
+/// Empty unless the function counts source lines.
+struct Tallies {
+  struct Block {
+    Position end = 0;
+    std::uint32_t counter = 0;
+  };
+
+  std::shared_ptr<const BlockLines> lines;
+  std::vector<Block> blocks;  // in order
+};
+
 struct Code {
   std::vector<Word> words;
   std::vector<Site> sites;
   std::vector<TryRegion> regions;
+  Tallies tallies;
 
   /// `ip` points into an operation's operands, or just past them.
   const Site& site_at(const Word* ip) const {

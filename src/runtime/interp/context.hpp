@@ -27,6 +27,8 @@ enum class Request : std::uint8_t {
   return_,    // the results are in place
   throw_,     // Context::tag with its payload at Context::arguments; with no tag, the exnref there
   trap,
+  tally,  // of the block in the last operand, on a call path that has no counts yet
+  grown,  // the memory, by Context::pages
 };
 
 /// What handlers share with the Machine, apart from Registers.
@@ -39,11 +41,14 @@ struct Context {
   std::byte* stack_end = nullptr;
   Instance* instance = nullptr;
   Hooks hooks;
+  std::uint64_t* block_counts = nullptr;     // the running call's, if its function has tallies
+  std::vector<std::uint64_t> unread_counts;  // those of any call that no profile counts
 
   Request request = Request::poll;
   TrapCode trap = TrapCode::unreachable;
   Function* callee = nullptr;
   const Tag* tag = nullptr;
+  std::uint32_t pages = 0;
   std::byte* arguments = nullptr;
   const Word* site = nullptr;  // of a poll: the end of the Jump just taken. Other requests leave ip where it was.
 };

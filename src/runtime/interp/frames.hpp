@@ -35,6 +35,13 @@ WASMSCOPE_INLINE void attach_memory(Registers& r, const LinearMemory* memory) {
   r.context->memory_size = bytes.size();
 }
 
+/// Finds the running call's block counts. False leaves it to the Machine to make them.
+WASMSCOPE_INLINE bool choose_block_counts(Context& context) {
+  const bool is_counted = (context.frame->flags & instrument::enter) != 0 && context.hooks.counts_calls();
+  context.block_counts = is_counted ? context.hooks.counted_node().block_counts : context.unread_counts.data();
+  return context.block_counts != nullptr;
+}
+
 /// `r.ip` is just past the call.
 WASMSCOPE_INLINE void push_frame(Registers& r, Function& callee, std::uint32_t flags, Hooks::Token token) {
   *++r.context->frame = {.return_ip = r.ip, .return_fp = r.fp, .function = &callee, .flags = flags, .token = token};

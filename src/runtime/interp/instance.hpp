@@ -8,9 +8,14 @@
 #include <variant>
 #include <vector>
 
+#include "profiler/allocators.hpp"
 #include "profiler/function.hpp"
 #include "runtime/interp/code.hpp"
 #include "runtime/interp/linear_memory.hpp"
+
+namespace wasmscope::symbols {
+class ModuleSymbols;
+}
 
 namespace wasmscope::interp {
 
@@ -34,7 +39,8 @@ struct Function {
   InstrumentationFlags flags = 0;
 
   const wasm::FuncType* type = nullptr;
-  std::uint32_t index = 0;  // in its module
+  std::uint32_t index = 0;             // in its module
+  std::optional<Allocator> allocator;  // while a profile wants memory
   std::unique_ptr<Code> code;
   std::unique_ptr<wasm::HostFunction> host;
 };
@@ -69,6 +75,9 @@ using Extern = std::variant<Function*, Table*, LinearMemory*, Global*, Tag*>;
 /// A module's index spaces, resolved. The Store owns what they point to.
 struct Instance {
   std::shared_ptr<const wasm::Module> module;
+  std::string name;
+  std::shared_ptr<const symbols::ModuleSymbols> symbols;
+  bool counts_lines = false;
   std::vector<TypeId> type_ids;
   std::vector<Function*> functions;
   std::vector<Table*> tables;

@@ -6,7 +6,9 @@
 #include "runtime/interp/dispatch.hpp"
 #include "runtime/interp/encoder.hpp"
 #include "runtime/interp/frames.hpp"
+#include "runtime/interp/line_tallies.hpp"
 #include "runtime/interp/translator.hpp"
+#include "runtime/symbols/module_symbols.hpp"
 
 namespace wasmscope::interp {
 namespace {
@@ -23,17 +25,6 @@ std::uint32_t frame_bytes_of(const Function& function) {
   return std::max(slot_bytes(function.type->params), slot_bytes(function.type->results));
 }
 
-void compile(Function& function) {
-  ir::Body body = translate(function);
-  const std::uint32_t frame_bytes = body.frame_bytes;
-  function.locals_begin = body.locals_begin;
-  function.locals_end = body.locals_end;
-  function.code = std::make_unique<Code>(encode(std::move(body)));
-  // Last, since it is what lets the handlers make the call.
-  function.entry = function.code->words.data();
-  function.frame_bytes = frame_bytes;
-}
-
 /// A browser compiles the dispatch loop at its first call, which would be charged to the first function that runs.
 void warm_up_dispatch(Registers registers) {
   const HandlerCode leave_at_once = handler_code(*find_handler(Opcode::unreachable, 0));
@@ -48,7 +39,8 @@ Machine::Machine(Store& store)
       exceptions_(store),
       stack_(std::make_unique_for_overwrite<Slot[]>((value_stack_bytes + clearing_run) / sizeof(Slot))),
       frames_(std::make_unique_for_overwrite<Frame[]>(max_call_depth + 1)),
-      context_(store.recorder(), *this) {
+      context_(store.recorder(), *this),
+      allocations_(context_.hooks) {
   *root_frame() = {};
   context_.frame = root_frame();
   context_.last_frame = root_frame() + max_call_depth;
@@ -67,6 +59,7 @@ void Machine::begin(Function& function, std::span<const Slot> arguments) {
   std::ranges::copy(arguments, stack_.get());
   entry_ = &function;
   started_ = false;
+  if (store_.recorder().is_profiling()) make_offers();
 }
 
 Machine::Status Machine::run(double until_ms) {
@@ -90,7 +83,10 @@ Machine::Status Machine::run_until_stop() {
   while (!stop) {
     if (cancelled_) return end(Status::cancelled);
     if (time_is_up_) return Status::paused;
-    dispatch(registers_);
+    do {
+      dispatch(registers_);
+      if (store_.recorder().is_profiling() && !context_.hooks.counts_calls()) enter_deferred_frames();
+    } while (serve_in_passing());
     stop = serve_request();
   }
   return *stop;
@@ -105,6 +101,7 @@ std::span<const Slot> Machine::results() const { return slots_at(stack_begin(), 
 
 void Machine::flags_changed() {
   Recorder& recorder = store_.recorder();
+  make_offers();
   // The others get theirs at their first call.
   for (Function& function : store_.functions()) {
     if (function.code) function.flags = eager_flags(function);
@@ -114,10 +111,56 @@ void Machine::flags_changed() {
     frame.flags = (frame.flags & Frame::slow_return) | flags;
     if ((flags & instrument::enter) != 0) frame.token = context_.hooks.seed(frame.function->id);
   }
+  allocations_.restart({root_frame() + 1, context_.frame + 1});
+  if (context_.frame != root_frame()) prepare_block_counts();
+}
+
+void Machine::make_offers() {
+  for (Instance& instance : store_.instances()) {
+    allocations_.find_allocators(instance);
+    if (instance.counts_lines) {
+      context_.hooks.offer(Measure::lines);
+    } else if (instance.symbols->has_lines()) {
+      context_.hooks.deny(Measure::lines, concat(instance.name, " was started for sample mode"));
+    } else {
+      context_.hooks.deny(Measure::lines, concat(instance.name, " has no DWARF line tables: compile it with -g"));
+    }
+  }
+}
+
+void Machine::compile(Function& function) {
+  ir::Body body = translate(function);
+  Tallies tallies = function.instance->counts_lines ? add_tallies(function, body) : Tallies();
+  if (tallies.lines && tallies.lines->blocks > context_.unread_counts.size()) {
+    context_.unread_counts.resize(tallies.lines->blocks);
+  }
+  const std::uint32_t frame_bytes = body.frame_bytes;
+  function.locals_begin = body.locals_begin;
+  function.locals_end = body.locals_end;
+  function.code = std::make_unique<Code>(encode(std::move(body)));
+  function.code->tallies = std::move(tallies);
+  // Last, since it is what lets the handlers make the call.
+  function.entry = function.code->words.data();
+  function.frame_bytes = frame_bytes;
+}
+
+void Machine::prepare_block_counts() {
+  const Code* code = context_.frame->function->code.get();
+  if (code == nullptr || !code->tallies.lines || choose_block_counts(context_)) return;
+  context_.hooks.lines().attach(context_.hooks.counted_node(), code->tallies.lines);
+  choose_block_counts(context_);
+}
+
+void Machine::untally(Position position) {
+  const std::vector<Tallies::Block>& blocks = context_.frame->function->code->tallies.blocks;
+  const auto block = std::ranges::lower_bound(blocks, position, {}, &Tallies::Block::end);
+  if (block == blocks.end() || block->end == position) return;
+  --context_.block_counts[block->counter];
 }
 
 InstrumentationFlags Machine::eager_flags(const Function& function) const {
   const InstrumentationFlags flags = store_.recorder().flags(function.id);
+  if (function.allocator) return flags | instrument::allocator;
   return flags == instrument::frame && !context_.hooks.counts_calls() ? 0 : flags;
 }
 
@@ -145,10 +188,20 @@ Machine::Stop Machine::resume() {
   return finish_import();
 }
 
+bool Machine::serve_in_passing() {
+  if (context_.request == Request::tally) {
+    prepare_block_counts();
+    ++context_.block_counts[registers_.ip[-1]];
+    return true;
+  }
+  if (context_.request != Request::grown) return false;
+  allocations_.grew(context_.pages);
+  return true;
+}
+
 Machine::Stop Machine::serve_request() {
   const Registers& r = registers_;
   const Code& code = *context_.frame->function->code;
-  if (store_.recorder().is_profiling() && !context_.hooks.counts_calls()) enter_deferred_frames();
   // The last operand of a call or a return is its position.
   switch (context_.request) {
     case Request::poll:
@@ -159,7 +212,12 @@ Machine::Stop Machine::serve_request() {
     case Request::tail_call: advance_to(r.count + r.ip[-1]); return tail_call(*context_.callee);
     case Request::return_: advance_to(r.count + r.ip[-1]); return return_to_caller();
     case Request::throw_: advance_to(r.count + code.site_at(r.ip).position); return throw_exception();
-    case Request::trap: advance_to(r.count + code.site_at(r.ip).position); return trap(describe(context_.trap));
+    case Request::trap:
+      advance_to(r.count + code.site_at(r.ip).position);
+      untally(code.site_at(r.ip).position);
+      return trap(describe(context_.trap));
+    case Request::tally:
+    case Request::grown: break;
   }
   std::unreachable();
 }
@@ -186,11 +244,16 @@ Machine::Stop Machine::tail_call(Function& callee) {
 Machine::Stop Machine::enter_frame(std::byte* fp) {
   Frame& frame = *context_.frame;
   Function& function = *frame.function;
-  if (!function.host && !function.code) context_.hooks.off_the_clock([&function] { compile(function); });
+  if (!function.host && !function.code) context_.hooks.off_the_clock([&] { compile(function); });
   if (!frame_fits(context_, fp, frame_bytes_of(function))) return trap(describe(TrapCode::stack_exhausted));
   function.flags = eager_flags(function);
   frame.flags |= store_.recorder().flags(function.id);
-  if ((frame.flags & instrument::enter) != 0) frame.token = context_.hooks.enter(function.id, now_);
+  Hooks& hooks = context_.hooks;
+  const bool allocates = function.allocator && !allocations_.is_in_call();
+  const NodeId caller = allocates ? hooks.current_node().id : 0;
+  if ((frame.flags & instrument::enter) != 0) frame.token = hooks.enter(function.id, now_);
+  // With no caller in the profile, an allocator keeps the bytes itself.
+  if (allocates) allocations_.begin_call(frame, fp, caller != 0 ? caller : hooks.current_node().id);
   if (function.host) {
     registers_.fp = fp;
     return call_host(function);
@@ -223,6 +286,10 @@ Machine::Stop Machine::finish_import() {
 }
 
 Machine::Stop Machine::return_to_caller() {
+  if (allocations_.is_in_call()) {
+    allocations_.end_call(*context_.frame, registers_.fp,
+                          context_.instance != nullptr ? context_.instance->memory : nullptr);
+  }
   leave_frame();
   pop_frame(registers_, now_);
   if (context_.frame == root_frame()) return Status::returned;
@@ -256,7 +323,7 @@ Machine::Stop Machine::throw_exception() {
   }
 
   while (context_.frame != catcher) {
-    leave_frame();
+    abandon_frame();
     pop_frame(registers_, now_);
   }
   if (handler->tag != nullptr && !payload.empty()) {
@@ -266,6 +333,7 @@ Machine::Stop Machine::throw_exception() {
   registers_.ip = catcher->function->entry + handler->target;
   registers_.count = now_ - handler->position;
   switch_to(catcher->function->instance);
+  prepare_block_counts();
   return std::nullopt;
 }
 
@@ -277,7 +345,7 @@ Machine::Status Machine::trap(std::string_view message) {
 }
 
 Machine::Status Machine::end(Status status) {
-  for (; context_.frame != root_frame(); --context_.frame) leave_frame();
+  for (; context_.frame != root_frame(); --context_.frame) abandon_frame();
   return status;
 }
 
@@ -285,6 +353,11 @@ void Machine::leave_frame() {
   Frame& frame = *context_.frame;
   if ((frame.flags & instrument::leave) != 0) context_.hooks.leave(frame.token, now_);
   frame.flags &= Frame::slow_return;
+}
+
+void Machine::abandon_frame() {
+  allocations_.abandon_call(*context_.frame);
+  leave_frame();
 }
 
 void Machine::switch_to(Instance* instance) {

@@ -8,6 +8,7 @@
 #include <string>
 #include <vector>
 
+#include "runtime/interp/allocation_watch.hpp"
 #include "runtime/interp/exceptions.hpp"
 #include "runtime/interp/registers.hpp"
 #include "runtime/interp/store.hpp"
@@ -57,9 +58,18 @@ class Machine final : Runtime {
   /// the handlers make none, and the frames still open when the loop is left are entered then.
   InstrumentationFlags eager_flags(const Function& function) const;
   void enter_deferred_frames();
+  /// Tells the running profile which of lines and memory the Store's instances can give.
+  void make_offers();
+
+  void compile(Function& function);
+  void prepare_block_counts();
+  /// A trap at this position cut its block short, so that block's lines lose this run.
+  void untally(Position position);
 
   Status run_until_stop();
   Stop resume();
+  /// Serves a request from the middle of a block, where a run cannot stop. Returns false for any other.
+  bool serve_in_passing();
   Stop serve_request();
   /// Takes note of the instruction count, and polls if it is due.
   void advance_to(Work now);
@@ -75,6 +85,8 @@ class Machine final : Runtime {
   Status end(Status status);
 
   void leave_frame();
+  /// For a frame that ends without returning.
+  void abandon_frame();
   void switch_to(Instance* instance);
   Frame* root_frame() const { return frames_.get(); }
   std::byte* stack_begin() const { return reinterpret_cast<std::byte*>(stack_.get()); }
@@ -85,6 +97,7 @@ class Machine final : Runtime {
   std::unique_ptr<Frame[]> frames_;  // the first stands for the host
   Context context_;
   Registers registers_;
+  AllocationWatch allocations_;
 
   /// Starts high, so that Registers::count, which lags by the position, cannot wrap.
   Work now_ = Work{1} << 32;

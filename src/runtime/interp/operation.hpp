@@ -2,6 +2,8 @@
 
 #include <cstdint>
 #include <optional>
+#include <span>
+#include <utility>
 
 #include "runtime/wasm/opcode.hpp"
 
@@ -19,7 +21,10 @@ inline constexpr Opcode move_vector{wasm::opcode_limit + 4};
 inline constexpr Opcode select_vector{wasm::opcode_limit + 5};
 inline constexpr Opcode global_get_vector{wasm::opcode_limit + 6};
 inline constexpr Opcode global_set_vector{wasm::opcode_limit + 7};
-inline constexpr std::size_t limit = wasm::opcode_limit + 8;
+inline constexpr Opcode tally{wasm::opcode_limit + 8};  // these three count blocks: handlers/tallies.hpp
+inline constexpr Opcode tally_first{wasm::opcode_limit + 9};
+inline constexpr Opcode tally_bytes{wasm::opcode_limit + 10};
+inline constexpr std::size_t limit = wasm::opcode_limit + 11;
 }  // namespace own
 
 /// Bits that choose among the handlers of one opcode. With none set, every source is a slot.
@@ -33,6 +38,14 @@ inline constexpr Form branch_if = 8;       // the result is not stored: a jump i
 inline constexpr Form branch_unless = 16;  // only for a test that has no opposite()
 }  // namespace form
 
+constexpr std::optional<Opcode> partner_in(std::span<const std::pair<Opcode, Opcode>> pairs, Opcode opcode) {
+  for (const auto& [one, other] : pairs) {
+    if (opcode == one) return other;
+    if (opcode == other) return one;
+  }
+  return std::nullopt;
+}
+
 /// The opcode that gives the same result from swapped operands.
 constexpr std::optional<Opcode> mirrored(Opcode opcode) {
   using enum Opcode;
@@ -45,11 +58,7 @@ constexpr std::optional<Opcode> mirrored(Opcode opcode) {
                                                  {i32_le_u, i32_ge_u}, {i64_lt_s, i64_gt_s}, {i64_lt_u, i64_gt_u},
                                                  {i64_le_s, i64_ge_s}, {i64_le_u, i64_ge_u}, {f32_lt, f32_gt},
                                                  {f32_le, f32_ge},     {f64_lt, f64_gt},     {f64_le, f64_ge}};
-  for (const auto& [one, other] : pairs) {
-    if (opcode == one) return other;
-    if (opcode == other) return one;
-  }
-  return std::nullopt;
+  return partner_in(pairs, opcode);
 }
 
 /// The comparison that is true exactly when this one is false. NaN leaves an ordering of floats without one.
@@ -59,11 +68,7 @@ constexpr std::optional<Opcode> opposite(Opcode opcode) {
                                                  {i32_gt_s, i32_le_s}, {i32_gt_u, i32_le_u}, {i64_eq, i64_ne},
                                                  {i64_lt_s, i64_ge_s}, {i64_lt_u, i64_ge_u}, {i64_gt_s, i64_le_s},
                                                  {i64_gt_u, i64_le_u}, {f32_eq, f32_ne},     {f64_eq, f64_ne}};
-  for (const auto& [one, other] : pairs) {
-    if (opcode == one) return other;
-    if (opcode == other) return one;
-  }
-  return std::nullopt;
+  return partner_in(pairs, opcode);
 }
 
 }  // namespace wasmscope::interp

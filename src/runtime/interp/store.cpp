@@ -4,7 +4,7 @@
 #include <functional>
 
 #include "runtime/interp/initializers.hpp"
-#include "runtime/wasm/names.hpp"
+#include "runtime/symbols/module_symbols.hpp"
 
 namespace wasmscope::interp {
 namespace {
@@ -50,19 +50,11 @@ void link(Instance& instance, const wasm::Import& import, Extern given) {
 }
 
 /// Gives the instance's own functions, and the host's that it imports, their ids in profiles.
-void register_functions(Recorder& recorder, Instance& instance, const std::string& name) {
-  const wasm::Module& module = *instance.module;
-  const std::size_t imported = std::ranges::count(module.imports, wasm::ExternKind::function, &wasm::Import::kind);
-  const std::string_view bytes(reinterpret_cast<const char*>(module.bytes.data()), module.bytes.size());
-  const std::string key = concat(name, ":", bytes.size(), ":", std::hash<std::string_view>()(bytes));
-  const FunctionId first = recorder.register_functions(
-      key, module.functions.size(), [names = wasm::FunctionNames(module), name, imported](std::uint32_t index) {
-        return FunctionInfo{.name = names[index],
-                            .raw_name = names[index],
-                            .module = name,
-                            .index = index,
-                            .kind = index < imported ? FunctionKind::import : FunctionKind::wasm};
-      });
+void register_functions(Recorder& recorder, Instance& instance) {
+  const std::vector<std::uint8_t>& bytes = instance.module->bytes;
+  const std::size_t hash = std::hash<std::string_view>()({reinterpret_cast<const char*>(bytes.data()), bytes.size()});
+  const std::string key = concat(instance.name, ":", bytes.size(), ":", hash);
+  const FunctionId first = symbols::register_module(recorder, key, instance.symbols, instance.name);
   for (std::uint32_t index = 0; index < instance.functions.size(); ++index) {
     Function& function = *instance.functions[index];
     if (function.host || function.instance == &instance) function.id = first + index;
@@ -120,11 +112,13 @@ LinearMemory& Store::add_memory(wasm::Limits limits) { return memories_.emplace_
 Global& Store::add_global(Global global) { return globals_.emplace_back(global); }
 
 Instance& Store::instantiate(std::shared_ptr<const wasm::Module> module, std::span<const Extern> imports,
-                             const std::string& name) {
-  Instance& instance = instances_.emplace_back(Instance{.module = std::move(module)});
+                             const std::string& name, bool lines) {
+  Instance& instance = instances_.emplace_back(Instance{.module = std::move(module), .name = name});
+  instance.symbols = std::make_shared<const symbols::ModuleSymbols>(instance.module->bytes);
+  instance.counts_lines = lines && instance.symbols->has_lines();
   for (std::size_t i = 0; i < imports.size(); ++i) link(instance, instance.module->imports[i], imports[i]);
   define(instance);
-  register_functions(recorder_, instance, name);
+  register_functions(recorder_, instance);
   apply_segments(instance);
   return instance;
 }

@@ -39,11 +39,13 @@ class Store {
 
   /// `module` is valid, and `imports` has one entry for each of its imports. Registers its functions under `name` and
   /// applies its segments. The caller runs the start function, on a Machine.
+  /// With `lines`, its code counts source lines if it has DWARF, which slows it whether or not a profile runs.
   Instance& instantiate(std::shared_ptr<const wasm::Module> module, std::span<const Extern> imports,
-                        const std::string& name);
+                        const std::string& name, bool lines = true);
 
   Recorder& recorder() const { return recorder_; }
   std::deque<Function>& functions() { return functions_; }
+  std::deque<Instance>& instances() { return instances_; }
   const std::deque<Table>& tables() const { return tables_; }
   const std::deque<Global>& globals() const { return globals_; }
 

@@ -43,8 +43,9 @@ inline Folded fold(const Profile& profile) {
 
 /// One module on a Machine. All its imports are functions, served by `on_import`.
 struct Harness {
-  explicit Harness(std::string_view wat) {
-    const auto module = wasm::load_module(wasm::assemble(wat));
+  explicit Harness(std::string_view wat) : Harness(wasm::assemble(wat)) {}
+  explicit Harness(std::vector<std::uint8_t> bytes) {
+    const auto module = wasm::load_module(std::move(bytes));
     std::vector<Extern> imports;
     for (const wasm::Import& import : module->imports) {
       imports.emplace_back(&store.add_function(

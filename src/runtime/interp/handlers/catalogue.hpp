@@ -6,6 +6,7 @@
 #include "runtime/interp/handlers/control.hpp"
 #include "runtime/interp/handlers/memory.hpp"
 #include "runtime/interp/handlers/tables.hpp"
+#include "runtime/interp/handlers/tallies.hpp"
 #include "runtime/interp/operation.hpp"
 
 namespace wasmscope::interp::handlers {

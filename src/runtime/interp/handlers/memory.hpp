@@ -70,9 +70,11 @@ WASMSCOPE_INLINE Step memory_grow(Registers& r) {
   const SlotOffset result = r.operand();
   LinearMemory* memory = r.context->instance->memory;
   const u32 before = memory->limits().min;
-  const bool grown = memory->grow(r.get<u32>());
+  r.context->pages = r.get<u32>();
+  const bool grown = memory->grow(r.context->pages);
   attach_memory(r, memory);
-  return r.set(result, grown ? before : ~u32{0});
+  r.set(result, grown ? before : ~u32{0});
+  return grown && r.context->pages != 0 ? r.request(Request::grown) : Step::next;
 }
 
 /// The three sources of a bulk instruction.

@@ -171,6 +171,8 @@ constexpr void add_scalar_handlers(Catalogue& list) {
   list.add(Opcode::select, select<u64, slot>, select<u64, accumulator>);
   list.add(Opcode::global_get, global_get<u64>);
   list.add(Opcode::global_set, global_set<u64, slot>, global_set<u64, accumulator>);
+  list.add(own::tally, tally);
+  list.add(own::tally_first, tally_first);
   add_control_handlers(list);
   add_memory_handlers(list);
   add_integer_handlers<u32>(list, Opcode::i32_eq, Opcode::i32_clz);
@@ -187,6 +189,7 @@ constexpr void add_outlined_handlers(Catalogue& list) {
   list.add(Opcode::memory_copy, memory_copy);
   list.add(Opcode::memory_fill, memory_fill);
   list.add(Opcode::memory_init, memory_init);
+  list.add(own::tally_bytes, tally_bytes);
   list.add(Opcode::data_drop, data_drop);
   list.add(Opcode::table_get, table_get);
   list.add(Opcode::table_set, table_set);

@@ -1,0 +1,43 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <optional>
+
+#include "profiler/allocators.hpp"
+#include "runtime/interp/context.hpp"
+
+namespace wasmscope::interp {
+
+/// Records a Machine's allocations in the running profile, if that wants memory: the outermost call of each allocator,
+/// and the growth of memory outside them.
+class AllocationWatch {
+ public:
+  explicit AllocationWatch(Hooks& hooks) : hooks_(hooks) {}
+  ~AllocationWatch();
+  AllocationWatch(const AllocationWatch&) = delete;
+  AllocationWatch& operator=(const AllocationWatch&) = delete;
+
+  /// Sets each function's `allocator` for the running profile, and tells that whether there are any.
+  void find_allocators(Instance& instance);
+  /// A profile started or stopped. `frames` are the live ones, outermost first.
+  void restart(std::span<Frame> frames);
+
+  /// An allocator is starting on `frame`, with its arguments at `fp`. Its return is then left to the Machine.
+  void begin_call(Frame& frame, const std::byte* fp, NodeId caller);
+  bool is_in_call() const { return frame_ != nullptr; }
+  /// `frame` returns, with its results at `fp`.
+  void end_call(const Frame& frame, const std::byte* fp, const LinearMemory* memory);
+  /// `frame` ends without returning.
+  void abandon_call(const Frame& frame);
+  void grew(std::uint32_t pages);
+
+ private:
+  HeapLedger::Space space() const { return reinterpret_cast<std::uintptr_t>(this); }
+
+  Hooks& hooks_;
+  const Frame* frame_ = nullptr;       // of the outermost allocator that is running; a tail call keeps it
+  std::optional<AllocatorCall> call_;  // none if that began before the profile
+};
+
+}  // namespace wasmscope::interp

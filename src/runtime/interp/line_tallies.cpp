@@ -1,0 +1,110 @@
+#include "runtime/interp/line_tallies.hpp"
+
+#include <algorithm>
+#include <unordered_map>
+#include <utility>
+
+#include "runtime/symbols/module_symbols.hpp"
+#include "runtime/wasm/instruction.hpp"
+
+namespace wasmscope::interp {
+namespace {
+
+using symbols::SourceLine;
+
+/// The line of the instruction at each position, from 1. Line 0 is none.
+std::vector<SourceLine> lines_by_position(const Function& function) {
+  const wasm::Module& module = *function.instance->module;
+  wasm::Reader reader(module.bytes, module.functions[function.index].body);
+  wasm::for_each_local_group(reader, [](std::uint32_t, wasm::ValType) {});
+  std::vector<SourceLine> lines(1);
+  while (!reader.at_end()) {
+    const std::uint32_t offset = reader.offset();
+    if (wasm::info(wasm::read_instruction(reader).opcode).cost == 0) continue;
+    lines.push_back(function.instance->symbols->line_at(offset).value_or(SourceLine{}));
+  }
+  return lines;
+}
+
+bool is_call(const ir::Op& op) { return op.opcode == Opcode::call || op.opcode == Opcode::call_indirect; }
+
+bool is_conditional(const ir::Op& op) { return (op.form & (form::branch_if | form::branch_unless)) != 0; }
+
+bool ends_block(const ir::Op& op) {
+  using enum Opcode;
+  return op.opcode == own::label || op.target_count != 0 || is_call(op) ||
+         std::ranges::contains(
+             std::array{return_, own::return_value, return_call, return_call_indirect, throw_, unreachable}, op.opcode);
+}
+
+bool counts_bytes(const ir::Op& op) {
+  return op.opcode == Opcode::memory_copy || op.opcode == Opcode::memory_fill || op.opcode == Opcode::memory_init;
+}
+
+class TallyWriter {
+ public:
+  TallyWriter(const Function& function, ir::Body& body)
+      : files_(function.instance->symbols->files()),
+        lines_(lines_by_position(function)),
+        body_(body),
+        ops_(std::exchange(body.ops, {})) {}
+
+  Tallies run() && {
+    begin_block(own::tally_first, 0, 0);
+    for (std::size_t index = 0; index < ops_.size(); ++index) {
+      const ir::Op& op = ops_[index];
+      body_.ops.push_back(op);
+      if (is_call(op)) {
+        begin_block(own::tally_first, op.position, index + 1);
+      } else if (op.opcode == own::label || is_conditional(op)) {
+        begin_block(own::tally, op.position, index + 1);
+      } else if (counts_bytes(op)) {
+        add_counter(own::tally_bytes, op.position - 1, op.position).source(op.sources[2]);
+      }
+    }
+    tallies_.lines = std::make_shared<const BlockLines>(std::move(blocks_));
+    return std::move(tallies_);
+  }
+
+ private:
+  /// The block runs from just after `start` to the first of the operations from `next` on that ends one.
+  void begin_block(Opcode tally, Position start, std::size_t next) {
+    const auto last = std::find_if(ops_.begin() + static_cast<std::ptrdiff_t>(next), ops_.end(), ends_block);
+    const Position end = last == ops_.end() ? start : last->position;
+    if (start == end && tally == own::tally) return;
+    if (start != end) tallies_.blocks.push_back({.end = end, .counter = blocks_.blocks});
+    add_counter(tally, start, end);
+  }
+
+  ir::Op& add_counter(Opcode tally, Position start, Position end) {
+    const std::uint32_t counter = blocks_.blocks++;
+    for (Position position = start + 1; position <= end; ++position) add_share(counter, lines_[position]);
+    return body_.ops.emplace_back(ir::Op{.opcode = tally, .position = start}).immediate(counter);
+  }
+
+  void add_share(std::uint32_t counter, SourceLine source) {
+    if (source.line == 0) return;
+    const auto [file, is_new] = own_files_.try_emplace(source.file, blocks_.files.size());
+    if (is_new) blocks_.files.push_back(files_[source.file]);
+    std::vector<BlockLines::Share>& shares = blocks_.shares;
+    if (shares.empty() || shares.back().block != counter || shares.back().file != file->second ||
+        shares.back().line != source.line) {
+      shares.push_back({.block = counter, .file = file->second, .line = source.line});
+    }
+    ++shares.back().instructions;
+  }
+
+  const std::vector<std::string>& files_;
+  std::vector<SourceLine> lines_;
+  ir::Body& body_;
+  std::vector<ir::Op> ops_;
+  BlockLines blocks_;
+  std::unordered_map<std::uint32_t, std::uint32_t> own_files_;
+  Tallies tallies_;
+};
+
+}  // namespace
+
+Tallies add_tallies(const Function& function, ir::Body& body) { return TallyWriter(function, body).run(); }
+
+}  // namespace wasmscope::interp
