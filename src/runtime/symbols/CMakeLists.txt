@@ -1,2 +1,4 @@
+add_subdirectory(demangle)
+
 wasmscope_library(symbols)
-target_link_libraries(wasmscope_symbols PUBLIC wasmscope::wasm)
+target_link_libraries(wasmscope_symbols PUBLIC wasmscope::wasm wasmscope::demangle)

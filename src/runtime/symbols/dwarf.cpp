@@ -1,21 +1,30 @@
 #include "runtime/symbols/dwarf.hpp"
 
 #include <algorithm>
+#include <array>
 #include <limits>
 
 #include "runtime/symbols/outline.hpp"
 
 namespace wasmscope::symbols {
+namespace {
+
+/// In the order of DebugSections' members.
+constexpr std::array<std::string_view, 5> debug_section_names{".debug_line", ".debug_line_str", ".debug_info",
+                                                              ".debug_abbrev", ".debug_str"};
+
+}  // namespace
+
+bool is_needed_for_lines(std::string_view section) { return std::ranges::contains(debug_section_names, section); }
 
 DebugSections copy_debug_sections(const Outline& module) {
-  const auto copy = [&module](std::string_view name) -> std::vector<std::uint8_t> {
-    std::optional<wasm::Reader> section = module.custom_section(name);
+  const auto copy = [&module](std::size_t member) -> std::vector<std::uint8_t> {
+    std::optional<wasm::Reader> section = module.custom_section(debug_section_names[member]);
     const ByteView content = section ? section->bytes(section->remaining()) : ByteView();
     return {content.begin(), content.end()};
   };
-  if (!module.custom_section(".debug_line")) return {};
-  return {copy(".debug_line"),   copy(".debug_line_str"), copy(".debug_info"),
-          copy(".debug_abbrev"), copy(".debug_str"),      module.code()};
+  if (!module.has_line_tables()) return {};
+  return {copy(0), copy(1), copy(2), copy(3), copy(4), module.code()};
 }
 
 namespace dwarf {

@@ -18,6 +18,8 @@ struct DebugSections {
   wasm::ByteRange code;  // of the module; DWARF's addresses count from its start
 };
 
+/// Whether DebugSections holds the custom section of that name.
+bool is_needed_for_lines(std::string_view section);
 /// All are empty unless the module has line tables.
 DebugSections copy_debug_sections(const Outline& module);
 

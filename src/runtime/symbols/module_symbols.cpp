@@ -2,7 +2,9 @@
 
 #include <utility>
 
+#include "runtime/symbols/demangle/demangle.hpp"
 #include "runtime/symbols/outline.hpp"
+#include "runtime/symbols/symbols.hpp"
 
 namespace wasmscope::symbols {
 
@@ -14,7 +16,10 @@ ModuleSymbols::ModuleSymbols(const Outline& module)
       sections_(copy_debug_sections(module)),
       has_lines_(!sections_.line.empty()) {}
 
-std::string ModuleSymbols::name(std::uint32_t function) const { return names_[function]; }
+std::string ModuleSymbols::name(std::uint32_t function) const {
+  const std::string raw = names_[function];
+  return looks_mangled(raw) ? demangle(raw) : raw;
+}
 
 FunctionInfo ModuleSymbols::describe(std::uint32_t function) const {
   FunctionInfo info{.name = name(function), .raw_name = names_[function], .index = function};
@@ -31,6 +36,14 @@ FunctionInfo ModuleSymbols::describe(std::uint32_t function) const {
 const LineTable& ModuleSymbols::lines() const {
   if (!lines_) lines_.emplace(std::exchange(sections_, {}));
   return *lines_;
+}
+
+bool has_mangled_names(ByteView module) {
+  const wasm::FunctionNames names = Outline(module).function_names();
+  for (std::uint32_t function = 0; function < names.size(); ++function) {
+    if (looks_mangled(names[function])) return true;
+  }
+  return false;
 }
 
 FunctionId register_module(Recorder& recorder, const std::string& key, std::shared_ptr<const ModuleSymbols> symbols,

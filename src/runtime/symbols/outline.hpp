@@ -45,6 +45,7 @@ class Outline {
   wasm::ByteRange code() const { return code_; }
   std::vector<Export> function_exports() const;
   wasm::FunctionNames function_names() const;
+  bool has_line_tables() const { return custom_section(".debug_line").has_value(); }
 
  private:
   void read_imports(wasm::Reader reader);

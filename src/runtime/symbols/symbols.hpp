@@ -7,14 +7,17 @@
 
 #include "profiler/recorder.hpp"
 
-// Names for modules that were shipped without them. Both engines go through these two functions, which take a module
+// Names for modules that were shipped without them. Both engines go through these functions, which take a module
 // that uses any proposal, and throw LoadError for a malformed one.
 
 namespace wasmscope::symbols {
 
-/// The module with a name section made from `symbols`, in place of its own. They are its unstripped twin or
-/// Emscripten's symbol map. Throws Error if they are neither, or are of another build.
+/// The module with the names and DWARF of `symbols` in place of its own. They are its unstripped twin or Emscripten's
+/// symbol map. Throws Error if they are neither, or are of another build.
 std::vector<std::uint8_t> with_symbols(std::span<const std::uint8_t> module, std::span<const std::uint8_t> symbols);
+
+/// Whether describing the module's functions will call demangle().
+bool has_mangled_names(std::span<const std::uint8_t> module);
 
 /// Has each profile of the module say how its toolchain keeps names, if it has none, and whether its stacks mislead.
 /// `function` is any of the module's.

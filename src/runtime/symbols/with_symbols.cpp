@@ -1,6 +1,7 @@
 #include <algorithm>
 #include <string>
 
+#include "runtime/symbols/dwarf.hpp"
 #include "runtime/symbols/outline.hpp"
 #include "runtime/symbols/symbol_map.hpp"
 #include "runtime/symbols/symbols.hpp"
@@ -21,16 +22,18 @@ void append_sized(Bytes& bytes, const Content& content) {
   bytes.insert(bytes.end(), content.begin(), content.end());
 }
 
-Bytes subsections_from_map(std::string_view map, std::uint32_t function_count) {
+Bytes name_section_from_map(std::string_view map, std::uint32_t function_count) {
   Bytes entries;
   append_number(entries, function_count);
   for (std::uint32_t index = 0; const std::string& name : read_symbol_map(map, function_count)) {
     append_number(entries, index++);
     append_sized(entries, name);
   }
-  Bytes subsections{wasm::function_names_id};
-  append_sized(subsections, entries);
-  return subsections;
+  Bytes content;
+  append_sized(content, std::string_view("name"));
+  content.push_back(wasm::function_names_id);
+  append_sized(content, entries);
+  return content;
 }
 
 /// Only the code is compared: a release step may rename imports and exports, or stamp a version into the data.
@@ -49,15 +52,44 @@ void check_same_code(const Outline& module, const Outline& twin) {
   }
 }
 
-Bytes subsections_from_twin(const Outline& module, ByteView twin_bytes) {
+void append_section(Bytes& module, wasm::SectionId id, ByteView content) {
+  module.push_back(std::to_underlying(id));
+  append_sized(module, content);
+}
+
+/// The sections that symbols bring.
+struct Replacement {
+  bool has_names = false;
+  bool has_lines = false;
+  Bytes sections;
+  ByteView code;  // a twin's, if it is laid out differently: its DWARF counts the padding of the bodies' sizes
+
+  bool covers(std::string_view name) const {
+    return name == "name" ? has_names : has_lines && is_needed_for_lines(name);
+  }
+};
+
+Replacement from_map(std::string_view map, std::uint32_t function_count) {
+  Replacement replacement{.has_names = true};
+  append_section(replacement.sections, wasm::SectionId::custom, name_section_from_map(map, function_count));
+  return replacement;
+}
+
+Replacement from_twin(const Outline& module, ByteView twin_bytes) {
   try {
     const Outline twin(twin_bytes);
     check_same_code(module, twin);
-    std::optional<wasm::Reader> section = twin.custom_section("name");
-    if (!section || !twin.function_names().has_name_section())
-      throw Error("the symbols are a module that has no function names either");
-    const ByteView subsections = section->bytes(section->remaining());
-    return {subsections.begin(), subsections.end()};
+    Replacement replacement{.has_names = twin.function_names().has_name_section(), .has_lines = twin.has_line_tables()};
+    for (const wasm::Section& section : twin.sections()) {
+      if (replacement.covers(twin.custom_name(section))) {
+        append_section(replacement.sections, section.id, twin.view(section.content));
+      }
+    }
+    if (replacement.sections.empty()) throw Error("the symbols are a module that has no function names either");
+    if (replacement.has_lines && !std::ranges::equal(module.view(module.code()), twin.view(twin.code()))) {
+      replacement.code = twin.view(twin.code());
+    }
+    return replacement;
   } catch (const wasm::LoadError& error) {
     throw Error("the symbols are damaged: ", error.what());
   }
@@ -68,25 +100,23 @@ Bytes subsections_from_twin(const Outline& module, ByteView twin_bytes) {
 Bytes with_symbols(ByteView module_bytes, ByteView symbols) {
   const Outline module(module_bytes);
   const std::string_view text(reinterpret_cast<const char*>(symbols.data()), symbols.size());
-  const Bytes subsections = text.starts_with(std::string_view("\0asm", 4))
-                                ? subsections_from_twin(module, symbols)
-                                : subsections_from_map(text, module.function_count());
+  const Replacement replacement = text.starts_with(std::string_view("\0asm", 4))
+                                      ? from_twin(module, symbols)
+                                      : from_map(text, module.function_count());
 
   // The rest is copied byte for byte, so that offsets in errors and stack traces stay those of the user's file.
   std::uint32_t start = 8;
   Bytes named(module_bytes.begin(), module_bytes.begin() + start);
   for (const wasm::Section& section : module.sections()) {
     const std::uint32_t end = section.content.offset + section.content.size;
-    if (module.custom_name(section) != "name") {
+    if (section.id == wasm::SectionId::code && !replacement.code.empty()) {
+      append_section(named, section.id, replacement.code);
+    } else if (!replacement.covers(module.custom_name(section))) {
       named.insert(named.end(), module_bytes.begin() + start, module_bytes.begin() + end);
     }
     start = end;
   }
-  Bytes content;
-  append_sized(content, std::string_view("name"));
-  content.insert(content.end(), subsections.begin(), subsections.end());
-  named.push_back(std::to_underlying(wasm::SectionId::custom));
-  append_sized(named, content);
+  named.insert(named.end(), replacement.sections.begin(), replacement.sections.end());
   return named;
 }
 
