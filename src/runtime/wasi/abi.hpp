@@ -53,6 +53,11 @@ namespace lookup_flag {
 inline constexpr std::uint32_t follow_symlink = 1;
 }
 
+namespace clock_id {
+inline constexpr std::uint32_t realtime = 0;
+inline constexpr std::uint32_t monotonic = 1;
+}  // namespace clock_id
+
 namespace time_flag {
 inline constexpr std::uint32_t set_accessed = 1;
 inline constexpr std::uint32_t accessed_now = 2;

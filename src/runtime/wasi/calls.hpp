@@ -3,12 +3,14 @@
 // The WASI calls, each under its import's name and with its parameters in order. binding.hpp says how those are
 // passed. A call reports an error by throwing Failure.
 
+#include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
 
 #include "runtime/wasi/abi.hpp"
 #include "runtime/wasi/descriptors.hpp"
+#include "runtime/wasi/fixed_world.hpp"
 #include "runtime/wasi/guest_memory.hpp"
 #include "runtime/wasm/host.hpp"
 
@@ -18,6 +20,7 @@ struct Context {
   std::vector<std::string> args;
   std::vector<std::string> env;
   Descriptors descriptors;
+  std::optional<FixedWorld> fixed;  // in a deterministic run
 };
 
 using Address = std::uint32_t;
@@ -30,13 +33,13 @@ void args_sizes_get(Context&, Pointer<Size> count, Pointer<Size> text_size);
 void args_get(Context&, GuestMemory, Address pointers, Address text);
 void environ_sizes_get(Context&, Pointer<Size> count, Pointer<Size> text_size);
 void environ_get(Context&, GuestMemory, Address pointers, Address text);
-void random_get(Bytes);
+void random_get(Context&, Bytes);
 wasm::Exit proc_exit(std::uint32_t code);
 
 // time.cpp
-void clock_res_get(std::uint32_t clock, Pointer<Nanoseconds>);
-void clock_time_get(std::uint32_t clock, Nanoseconds precision, Pointer<Nanoseconds>);
-wasm::HostOutcome poll_oneoff(Descriptors&, GuestMemory, Address subscriptions, Address events, Size count,
+void clock_res_get(Context&, std::uint32_t clock, Pointer<Nanoseconds>);
+void clock_time_get(Context&, std::uint32_t clock, Nanoseconds precision, Pointer<Nanoseconds>);
+wasm::HostOutcome poll_oneoff(Context&, GuestMemory, Address subscriptions, Address events, Size count,
                               Pointer<Size> event_count);
 
 // files.cpp
@@ -58,20 +61,20 @@ void fd_prestat_get(Descriptors&, Fd, Pointer<PreopenStat>);
 void fd_prestat_dir_name(Descriptors&, Fd, Bytes name);
 void fd_fdstat_get(Descriptors&, Fd, Pointer<FdStat>);
 void fd_fdstat_set_flags(Descriptors&, Fd, Flags);
-void fd_filestat_get(Descriptors&, Fd, Pointer<FileStat>);
-void fd_filestat_set_times(Descriptors&, Fd, Nanoseconds accessed, Nanoseconds modified, Flags);
-void path_filestat_get(Descriptors&, Fd, Flags lookup, std::string_view path, Pointer<FileStat>);
-void path_filestat_set_times(Descriptors&, Fd, Flags lookup, std::string_view path, Nanoseconds accessed,
+void fd_filestat_get(Context&, Fd, Pointer<FileStat>);
+void fd_filestat_set_times(Context&, Fd, Nanoseconds accessed, Nanoseconds modified, Flags);
+void path_filestat_get(Context&, Fd, Flags lookup, std::string_view path, Pointer<FileStat>);
+void path_filestat_set_times(Context&, Fd, Flags lookup, std::string_view path, Nanoseconds accessed,
                              Nanoseconds modified, Flags);
 
 // directories.cpp
 void path_open(Descriptors&, Fd, Flags lookup, std::string_view path, Flags open_flags, Rights, Rights inherited,
                Flags fd_flags, Pointer<Fd> opened);
-void fd_readdir(Descriptors&, Fd, Bytes buffer, std::uint64_t cookie, Pointer<Size> used);
+void fd_readdir(Context&, Fd, Bytes buffer, std::uint64_t cookie, Pointer<Size> used);
 void path_create_directory(Descriptors&, Fd, std::string_view path);
-void path_remove_directory(Descriptors&, Fd, std::string_view path);
-void path_unlink_file(Descriptors&, Fd, std::string_view path);
-void path_rename(Descriptors&, Fd from_fd, std::string_view from_path, Fd to_fd, std::string_view to_path);
+void path_remove_directory(Context&, Fd, std::string_view path);
+void path_unlink_file(Context&, Fd, std::string_view path);
+void path_rename(Context&, Fd from_fd, std::string_view from_path, Fd to_fd, std::string_view to_path);
 void path_link(Descriptors&, Fd from_fd, Flags lookup, std::string_view from_path, Fd to_fd, std::string_view to_path);
 void path_symlink(Descriptors&, std::string_view target, Fd, std::string_view path);
 void path_readlink(Descriptors&, Fd, std::string_view path, Bytes buffer, Pointer<Size> used);

@@ -10,6 +10,7 @@
 #include "profiler/error.hpp"
 #include "runtime/wasi/failure.hpp"
 #include "runtime/wasi/host_fs.hpp"
+#include "runtime/wasi/steady_streams.hpp"
 
 namespace wasmscope::wasi {
 namespace {
@@ -24,7 +25,16 @@ Descriptor process_stream(int fd) {
           .is_writable = fd != STDIN_FILENO};
 }
 
-Descriptor output_stream(int fd, OutputSink& sink) {
+// A guest's libc buffers a terminal, a file and a pipe differently, so a deterministic one is shown only pipes.
+
+Descriptor input_stream(Options& options) {
+  if (options.stdin_bytes) return {.is_readable = true, .input = std::move(*options.stdin_bytes)};
+  if (options.deterministic) return {.is_readable = true, .reads_process_input = true};
+  return process_stream(STDIN_FILENO);
+}
+
+Descriptor output_stream(int fd, OutputSink sink, bool is_deterministic) {
+  if (!sink && is_deterministic) sink = [fd](std::span<const std::uint8_t> bytes) { write_fully(fd, bytes); };
   return sink ? Descriptor{.is_writable = true, .output = std::move(sink)} : process_stream(fd);
 }
 
@@ -59,10 +69,9 @@ FileType file_type(mode_t mode) {
 }
 
 Descriptors::Descriptors(Options& options) {
-  add(options.stdin_bytes ? Descriptor{.is_readable = true, .input = std::move(*options.stdin_bytes)}
-                          : process_stream(STDIN_FILENO));
-  add(output_stream(STDOUT_FILENO, options.on_stdout));
-  add(output_stream(STDERR_FILENO, options.on_stderr));
+  add(input_stream(options));
+  add(output_stream(STDOUT_FILENO, std::move(options.on_stdout), options.deterministic));
+  add(output_stream(STDERR_FILENO, std::move(options.on_stderr), options.deterministic));
   for (const Preopen& preopen : options.preopens) add(preopened_folder(preopen));
 }
 

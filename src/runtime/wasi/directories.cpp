@@ -57,6 +57,25 @@ std::vector<DirectoryEntry> list_directory(int directory) {
   return entries;
 }
 
+void renumber(FixedWorld& world, int directory, std::vector<DirectoryEntry>& listing) {
+  struct stat status{};
+  checked(fstat(directory, &status));
+  for (DirectoryEntry& entry : listing) entry.inode = world.inode_of(status.st_dev, entry.inode);
+}
+
+/// Calls `remove`, which takes away whatever is at `location`.
+template <typename Remove>
+void remove_entry(Context& context, const Location& location, Remove remove) {
+  const auto status = context.fixed ? location.status() : std::nullopt;
+  remove();
+  const bool is_gone = status && (S_ISDIR(status->st_mode) || status->st_nlink == 1);
+  if (is_gone && context.fixed) context.fixed->forget(status->st_dev, status->st_ino);
+}
+
+void unlink_entry(Context& context, const Location& location, int flags) {
+  remove_entry(context, location, [&] { checked(unlinkat(location.directory.get(), location.name.c_str(), flags)); });
+}
+
 Location entry_at(Descriptors& descriptors, Fd fd, std::string_view path) {
   return resolve(descriptors.directory(fd), path, LastLink::keep);
 }
@@ -94,9 +113,13 @@ void path_open(Descriptors& descriptors, Fd fd, Flags lookup, std::string_view p
   opened.store(descriptors.add(std::move(descriptor)));
 }
 
-void fd_readdir(Descriptors& descriptors, Fd fd, Bytes buffer, std::uint64_t cookie, Pointer<Size> used) {
-  std::vector<DirectoryEntry>& listing = descriptors[fd].listing;
-  if (cookie == 0 || listing.empty()) listing = list_directory(descriptors.directory(fd));
+void fd_readdir(Context& context, Fd fd, Bytes buffer, std::uint64_t cookie, Pointer<Size> used) {
+  std::vector<DirectoryEntry>& listing = context.descriptors[fd].listing;
+  if (cookie == 0 || listing.empty()) {
+    const int directory = context.descriptors.directory(fd);
+    listing = list_directory(directory);
+    if (context.fixed) renumber(*context.fixed, directory, listing);
+  }
 
   // The last entry may be cut short: a full buffer tells the guest that there is more.
   Bytes room = buffer;
@@ -117,26 +140,26 @@ void path_create_directory(Descriptors& descriptors, Fd fd, std::string_view pat
   checked(mkdirat(location.directory.get(), location.name.c_str(), 0777));
 }
 
-void path_remove_directory(Descriptors& descriptors, Fd fd, std::string_view path) {
-  const Location location = entry_at(descriptors, fd, path);
+void path_remove_directory(Context& context, Fd fd, std::string_view path) {
+  const Location location = entry_at(context.descriptors, fd, path);
   if (location.name == ".") fail(EINVAL);
-  checked(unlinkat(location.directory.get(), location.name.c_str(), AT_REMOVEDIR));
+  unlink_entry(context, location, AT_REMOVEDIR);
 }
 
-void path_unlink_file(Descriptors& descriptors, Fd fd, std::string_view path) {
-  const Location location = entry_at(descriptors, fd, path);
+void path_unlink_file(Context& context, Fd fd, std::string_view path) {
+  const Location location = entry_at(context.descriptors, fd, path);
   if (location.name == ".") fail(EISDIR);
-  checked(unlinkat(location.directory.get(), location.name.c_str(), 0));
+  unlink_entry(context, location, 0);
 }
 
-void path_rename(Descriptors& descriptors, Fd from_fd, std::string_view from_path, Fd to_fd, std::string_view to_path) {
-  const Location from = entry_at(descriptors, from_fd, from_path);
-  const Location to = entry_at(descriptors, to_fd, to_path);
+void path_rename(Context& context, Fd from_fd, std::string_view from_path, Fd to_fd, std::string_view to_path) {
+  const Location from = entry_at(context.descriptors, from_fd, from_path);
+  const Location to = entry_at(context.descriptors, to_fd, to_path);
   if (from.name == "." || to.name == ".") fail(EBUSY);
   if (to.wants_directory) {
     if (const auto status = from.status(); status && !S_ISDIR(status->st_mode)) fail(ENOTDIR);
   }
-  host_fs::rename(from.directory.get(), from.name, to.directory.get(), to.name);
+  remove_entry(context, to, [&] { host_fs::rename(from.directory.get(), from.name, to.directory.get(), to.name); });
 }
 
 void path_link(Descriptors& descriptors, Fd from_fd, Flags lookup, std::string_view from_path, Fd to_fd,

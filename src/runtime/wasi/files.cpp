@@ -7,6 +7,7 @@
 #include "runtime/wasi/calls.hpp"
 #include "runtime/wasi/failure.hpp"
 #include "runtime/wasi/host_fs.hpp"
+#include "runtime/wasi/steady_streams.hpp"
 
 namespace wasmscope::wasi {
 namespace {
@@ -40,6 +41,16 @@ Size read_supplied_input(Descriptor& descriptor, const Buffers& buffers) {
   return descriptor.input_position - start;
 }
 
+Size read_process_input(const Buffers& buffers) {
+  Size done = 0;
+  for (const iovec& part : buffers.parts) {
+    const std::size_t size = read_fully(STDIN_FILENO, bytes_of(part));
+    done += size;
+    if (size < part.iov_len) break;
+  }
+  return done;
+}
+
 /// The process's own streams stay blocking whatever the guest asks, as the shell shares them.
 void emulate_nonblocking_read(const Descriptor& descriptor) {
   if (descriptor.host.is_owned() || !(descriptor.flags & fd_flag::nonblock)) return;
@@ -51,6 +62,7 @@ void emulate_nonblocking_read(const Descriptor& descriptor) {
 
 void fd_read(Descriptors& descriptors, Fd fd, const Buffers& buffers, Pointer<Size> done) {
   Descriptor& descriptor = for_reading(descriptors[fd]);
+  if (descriptor.reads_process_input) return done.store(read_process_input(buffers));
   if (!descriptor.host) return done.store(read_supplied_input(descriptor, buffers));
   emulate_nonblocking_read(descriptor);
   done.store(checked(readv(descriptor.host.get(), buffers.parts.data(), buffers.parts.size())));

@@ -44,7 +44,8 @@ void environ_get(Context& context, GuestMemory memory, Address pointers, Address
   store_strings(context.env, memory, pointers, text);
 }
 
-void random_get(Bytes bytes) {
+void random_get(Context& context, Bytes bytes) {
+  if (context.fixed) return context.fixed->fill_randomly(bytes);
   constexpr std::size_t most_at_once = 256;
   while (!bytes.empty()) {
     const std::size_t size = std::min(bytes.size(), most_at_once);

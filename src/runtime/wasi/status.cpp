@@ -28,25 +28,31 @@ Rights rights_of(const Descriptor& descriptor) {
   return descriptor.type == FileType::directory ? rights | rights::list : rights;
 }
 
-FileStat to_file_stat(const struct stat& status) {
-  return {.device = status.st_dev,
-          .inode = status.st_ino,
-          .type = file_type(status.st_mode),
-          .links = status.st_nlink,
-          .size = static_cast<std::uint64_t>(status.st_size),
-          .accessed = to_nanoseconds(status.st_atim),
-          .modified = to_nanoseconds(status.st_mtim),
-          .changed = to_nanoseconds(status.st_ctim)};
+FileStat to_file_stat(Context& context, const struct stat& status) {
+  const FileStat real{.device = status.st_dev,
+                      .inode = status.st_ino,
+                      .type = file_type(status.st_mode),
+                      .links = status.st_nlink,
+                      .size = static_cast<std::uint64_t>(status.st_size),
+                      .accessed = to_nanoseconds(status.st_atim),
+                      .modified = to_nanoseconds(status.st_mtim),
+                      .changed = to_nanoseconds(status.st_ctim)};
+  return context.fixed ? context.fixed->disguise(real) : real;
 }
 
-timespec time_to_set(Nanoseconds time, bool is_given, bool is_now) {
+timespec time_to_set(Context& context, Nanoseconds time, bool is_given, bool is_now) {
   if (is_given && is_now) fail(EINVAL);
+  if (context.fixed && (is_given || is_now)) {
+    if (is_now) time = context.fixed->read_clock(clock_id::realtime);
+    context.fixed->allow_file_time(time);
+    return to_timespec(time);
+  }
   return is_given ? to_timespec(time) : timespec{.tv_nsec = is_now ? UTIME_NOW : UTIME_OMIT};
 }
 
-host_fs::Times times_to_set(Nanoseconds accessed, Nanoseconds modified, Flags flags) {
-  return {time_to_set(accessed, flags & time_flag::set_accessed, flags & time_flag::accessed_now),
-          time_to_set(modified, flags & time_flag::set_modified, flags & time_flag::modified_now)};
+host_fs::Times times_to_set(Context& context, Nanoseconds accessed, Nanoseconds modified, Flags flags) {
+  return {time_to_set(context, accessed, flags & time_flag::set_accessed, flags & time_flag::accessed_now),
+          time_to_set(context, modified, flags & time_flag::set_modified, flags & time_flag::modified_now)};
 }
 
 }  // namespace
@@ -79,29 +85,29 @@ void fd_fdstat_set_flags(Descriptors& descriptors, Fd fd, Flags flags) {
   descriptor.flags = (descriptor.flags & ~changeable) | (flags & changeable);
 }
 
-void fd_filestat_get(Descriptors& descriptors, Fd fd, Pointer<FileStat> result) {
-  const Descriptor& descriptor = descriptors[fd];
+void fd_filestat_get(Context& context, Fd fd, Pointer<FileStat> result) {
+  const Descriptor& descriptor = context.descriptors[fd];
   struct stat status{};
   if (descriptor.host) checked(fstat(descriptor.host.get(), &status));
-  result.store(to_file_stat(status));
+  result.store(to_file_stat(context, status));
 }
 
-void fd_filestat_set_times(Descriptors& descriptors, Fd fd, Nanoseconds accessed, Nanoseconds modified, Flags flags) {
-  const int host = descriptors.host(fd, EINVAL);
-  host_fs::set_times(host, times_to_set(accessed, modified, flags));
+void fd_filestat_set_times(Context& context, Fd fd, Nanoseconds accessed, Nanoseconds modified, Flags flags) {
+  const int host = context.descriptors.host(fd, EINVAL);
+  host_fs::set_times(host, times_to_set(context, accessed, modified, flags));
 }
 
-void path_filestat_get(Descriptors& descriptors, Fd fd, Flags lookup, std::string_view path, Pointer<FileStat> result) {
-  const Location location = resolve(descriptors.directory(fd), path, last_link_for(lookup));
+void path_filestat_get(Context& context, Fd fd, Flags lookup, std::string_view path, Pointer<FileStat> result) {
+  const Location location = resolve(context.descriptors.directory(fd), path, last_link_for(lookup));
   const auto status = location.status();
   if (!status) fail(errno);
-  result.store(to_file_stat(*status));
+  result.store(to_file_stat(context, *status));
 }
 
-void path_filestat_set_times(Descriptors& descriptors, Fd fd, Flags lookup, std::string_view path, Nanoseconds accessed,
+void path_filestat_set_times(Context& context, Fd fd, Flags lookup, std::string_view path, Nanoseconds accessed,
                              Nanoseconds modified, Flags flags) {
-  const Location location = resolve(descriptors.directory(fd), path, last_link_for(lookup));
-  host_fs::set_times(location.directory.get(), location.name, times_to_set(accessed, modified, flags));
+  const Location location = resolve(context.descriptors.directory(fd), path, last_link_for(lookup));
+  host_fs::set_times(location.directory.get(), location.name, times_to_set(context, accessed, modified, flags));
 }
 
 }  // namespace wasmscope::wasi

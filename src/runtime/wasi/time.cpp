@@ -23,9 +23,11 @@ clockid_t host_clock(std::uint32_t clock) {
   return clocks[clock];
 }
 
-Nanoseconds read_clock(std::uint32_t clock) {
+Nanoseconds read_clock(Context& context, std::uint32_t clock) {
+  const clockid_t host = host_clock(clock);
+  if (context.fixed) return context.fixed->read_clock(clock);
   timespec now{};
-  checked(clock_gettime(host_clock(clock), &now));
+  checked(clock_gettime(host, &now));
   return to_nanoseconds(now);
 }
 
@@ -38,8 +40,8 @@ struct AwaitedEvent {
   pollfd stream{.fd = -1};
 };
 
-Nanoseconds delay_of(const Subscription& subscription) {
-  const Nanoseconds now = read_clock(subscription.clock_or_fd);
+Nanoseconds delay_of(Context& context, const Subscription& subscription) {
+  const Nanoseconds now = read_clock(context, subscription.clock_or_fd);
   if (!(subscription.is_absolute & 1)) return subscription.timeout;
   return subscription.timeout > now ? subscription.timeout - now : 0;
 }
@@ -64,14 +66,14 @@ void await_descriptor(const Descriptor& descriptor, AwaitedEvent& awaited) {
 }
 
 /// A subscription that is wrong gives an event at once, with the error in it.
-AwaitedEvent await(Descriptors& descriptors, const Subscription& subscription) {
+AwaitedEvent await(Context& context, const Subscription& subscription) {
   if (subscription.type > EventType::writable) fail(EINVAL);
   AwaitedEvent awaited{.event = {.user_data = subscription.user_data, .type = subscription.type}};
   try {
     if (subscription.type == EventType::clock) {
-      awaited.delay = delay_of(subscription);
+      awaited.delay = delay_of(context, subscription);
     } else {
-      await_descriptor(descriptors[subscription.clock_or_fd], awaited);
+      await_descriptor(context.descriptors[subscription.clock_or_fd], awaited);
     }
   } catch (const Failure& failure) {
     awaited.event.error = failure.guest_errno();
@@ -102,17 +104,17 @@ bool wait_for_streams(std::vector<AwaitedEvent>& all, Nanoseconds timeout) {
 
 }  // namespace
 
-void clock_res_get(std::uint32_t clock, Pointer<Nanoseconds> resolution) {
+void clock_res_get(Context& context, std::uint32_t clock, Pointer<Nanoseconds> resolution) {
   timespec step{};
   checked(clock_getres(host_clock(clock), &step));
-  resolution.store(to_nanoseconds(step));
+  resolution.store(context.fixed ? FixedWorld::tick : to_nanoseconds(step));
 }
 
-void clock_time_get(std::uint32_t clock, Nanoseconds /*precision*/, Pointer<Nanoseconds> time) {
-  time.store(read_clock(clock));
+void clock_time_get(Context& context, std::uint32_t clock, Nanoseconds /*precision*/, Pointer<Nanoseconds> time) {
+  time.store(read_clock(context, clock));
 }
 
-wasm::HostOutcome poll_oneoff(Descriptors& descriptors, GuestMemory memory, Address subscriptions_address,
+wasm::HostOutcome poll_oneoff(Context& context, GuestMemory memory, Address subscriptions_address,
                               Address events_address, Size count, Pointer<Size> event_count) {
   const auto subscriptions = memory.pointer<Subscription>(subscriptions_address, count);
   const auto events = memory.pointer<Event>(events_address, count);
@@ -122,7 +124,7 @@ wasm::HostOutcome poll_oneoff(Descriptors& descriptors, GuestMemory memory, Addr
   Nanoseconds soonest = forever;
   bool has_streams = false;
   for (Size i = 0; i < count; i++) {
-    all.push_back(await(descriptors, subscriptions[i].load()));
+    all.push_back(await(context, subscriptions[i].load()));
     soonest = std::min(soonest, all.back().delay);
     has_streams |= all.back().stream.fd >= 0;
   }
@@ -134,8 +136,9 @@ wasm::HostOutcome poll_oneoff(Descriptors& descriptors, GuestMemory memory, Addr
   }
   event_count.store(due);
 
+  if (context.fixed) context.fixed->sleep(soonest);
   // A wait for clocks alone is left to whoever drives the program: a page must not block.
-  if (has_streams || soonest == 0) return wasm::Returned{};
+  if (has_streams || soonest == 0 || context.fixed) return wasm::Returned{};
   return wasm::Sleep{to_milliseconds(soonest)};
 }
 

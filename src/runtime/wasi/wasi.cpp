@@ -94,7 +94,9 @@ wasm::HostOutcome call_import(const WasiImport& import, Context& context, wasm::
 
 }  // namespace
 
-Wasi::Wasi(Options options) : context_(std::make_unique<Context>(options.args, options.env, Descriptors(options))) {}
+Wasi::Wasi(Options options) : context_(std::make_unique<Context>(options.args, options.env, Descriptors(options))) {
+  if (options.deterministic) context_->fixed.emplace();
+}
 
 Wasi::Wasi(Wasi&&) noexcept = default;
 Wasi::~Wasi() = default;
