@@ -26,6 +26,7 @@ if(EMSCRIPTEN)
 else()
   add_subdirectory(src/embed)
   add_subdirectory(src/helper)
+  include(cmake/install.cmake)
 endif()
 
 if(WASMSCOPE_TESTS)

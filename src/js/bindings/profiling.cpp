@@ -5,6 +5,7 @@
 #include <memory>
 #include <utility>
 
+#include "formats/exports.hpp"
 #include "formats/firefox.hpp"
 #include "formats/summary.hpp"
 #include "js/bindings/interop.hpp"
@@ -154,16 +155,21 @@ val read_profile(const val& bytes) {
   });
 }
 
-template <std::string (*write)(const Profile&)>
-val write_profile(const Profile& profile) {
+val write_with(std::string (*write)(const Profile&), const Profile& profile) {
   return guarded([&] {
     const std::string bytes = write(profile);
     return copy_to_js(bytes.data(), bytes.size());
   });
 }
 
+template <std::string (*write)(const Profile&)>
+val write_profile(const Profile& profile) {
+  return write_with(write, profile);
+}
+
+/// `format` is known to be one.
 val write_export(const Profile& profile, const std::string& format) {
-  return format == "firefox" ? write_profile<formats::write_firefox>(profile) : js_error("no writer for " + format);
+  return write_with(formats::format_named(format).write, profile);
 }
 
 std::string profile_name(const Profile& profile) { return profile.name; }
