@@ -6,6 +6,8 @@
 #include <random>
 
 #include "example_profile.hpp"
+#include "formats/exports.hpp"
+#include "formats/summary.hpp"
 #include "profiler/error.hpp"
 
 using namespace wasmscope;
@@ -16,8 +18,9 @@ using nlohmann::json;
 
 namespace {
 
-std::string edited_example(const std::string& pointer, const json& value) {
-  json document = json::parse(write_firefox(version_1_profile()));
+std::string edited_example(const std::string& pointer, const json& value,
+                           const Profile& example = version_1_profile()) {
+  json document = json::parse(write_firefox(example));
   document[json::json_pointer(pointer)] = value;
   return document.dump();
 }
@@ -37,17 +40,35 @@ TEST_CASE("a profile survives being stored") {
       for (CallPath& path : thread.paths) path.calls = path.self_instructions = 0;
     }
   }
+  SECTION("with memory, lines, sources and counters") { profile = version_2_profile(); }
+  SECTION("with memory measured and none used") { profile.has_memory = true; }
+  SECTION("with an empty source, and a line of a function that has no file") {
+    profile.sources[0].text = "";
+    profile.threads[0].lines = {{3, 0, 12, 40000}};
+  }
   SECTION("when nothing ran") { profile = {}; }
   SECTION("100,000 calls deep") { profile = recursion_profile(100'000); }
   CHECK(read_firefox(write_firefox(profile)) == profile);
 }
 
-TEST_CASE("a profile stored in format version 1 opens whole") {
+TEST_CASE("a profile stored in any format version opens whole") {
 #pragma clang diagnostic ignored "-Wc23-extensions"
-  static constexpr char stored[] = {
+  static constexpr char version_1[] = {
 #embed "../../cases/profile-v1.json"
   };
-  CHECK(read_firefox({stored, sizeof stored}) == version_1_profile());
+  static constexpr char version_2[] = {
+#embed "../../cases/profile-v2.json"
+  };
+  CHECK(read_firefox({version_1, sizeof version_1}) == version_1_profile());
+  CHECK(read_firefox({version_2, sizeof version_2}) == version_2_profile());
+}
+
+TEST_CASE("only lines, which the first release would misread, raise the version") {
+  Profile profile = version_2_profile();
+  const auto version = [&] { return json::parse(write_firefox(profile))["meta"]["wasmscope"]["version"]; };
+  CHECK(version() == 2);
+  for (Thread& thread : profile.threads) thread.lines.clear();
+  CHECK(version() == 1);
 }
 
 TEST_CASE("bytes that aren't UTF-8 are replaced, and the file is printable ASCII") {
@@ -101,18 +122,43 @@ TEST_CASE("ten minutes of a large program take under 20 MB") {
   CHECK(write_firefox(profile).size() < 20'000'000);
 }
 
-TEST_CASE("a profile may be reformatted, or begin with a BOM") {
-  const std::string stored = write_firefox(version_1_profile());
-  CHECK(read_firefox(json::parse(stored).dump(2)) == version_1_profile());
-  CHECK(read_firefox("\xef\xbb\xbf" + stored + "\r\n") == version_1_profile());
+TEST_CASE("a profile may be saved again by other tools") {
+  Profile profile = version_2_profile();
+  profile.name = "é😀";
+  // This sorts the keys, and spells the name in UTF-8.
+  const std::string pretty = json::parse(write_firefox(profile)).dump(2);
+  std::string crlf;
+  for (const char byte : pretty) crlf += byte == '\n' ? "\r\n" : std::string(1, byte);
+  CHECK(read_firefox(pretty) == profile);
+  CHECK(read_firefox("\xef\xbb\xbf" + crlf + "\r\n") == profile);
   CHECK(read_firefox(edited_example("/threads/1/samples/weight/0", 1e1)) == version_1_profile());
+
+  std::u16string wide = u"\ufeff" + std::u16string(crlf.begin(), crlf.end());
+  for (std::size_t at = 0; (at = wide.find(u"\xffc3")) != std::u16string::npos;) wide.replace(at, 6, u"é😀");
+  for (const int first_shift : {0, 8}) {
+    std::string bytes;
+    for (const char16_t unit : wide)
+      bytes += {static_cast<char>(unit >> first_shift), static_cast<char>(unit >> (8 - first_shift))};
+    CHECK(read_firefox(bytes) == profile);
+    CHECK_THROWS_WITH(read_firefox(bytes.substr(0, 1001)), ContainsSubstring("truncated"));
+  }
 }
 
 TEST_CASE("a file that is no profile of ours is named for what it is") {
-  CHECK_THROWS_WITH(read_firefox(""), ContainsSubstring("empty"));
-  CHECK_THROWS_WITH(read_firefox("main;walk"), ContainsSubstring("not valid JSON, in UTF-8, at byte 0"));
+  for (const char* empty : {"", " \r\n", "\xef\xbb\xbf", "\xff\xfe"}) {
+    CHECK_THROWS_WITH(read_firefox(empty), ContainsSubstring("empty"));
+  }
+  CHECK_THROWS_WITH(read_firefox("<html>"), ContainsSubstring("not valid JSON, in UTF-8, at byte 0"));
   CHECK_THROWS_WITH(read_firefox({"\0asm\1\0\0\0", 8}), ContainsSubstring("WebAssembly module"));
-  for (const char* foreign : {"[]", "1", R"({"traceEvents":[]})", R"({"meta":{"version":24}})", R"({"meta":null})"}) {
+  const Profile example = version_2_profile();
+  CHECK_THROWS_WITH(read_firefox(formats::write_chrome(example)), ContainsSubstring("a Chrome trace, which"));
+  CHECK_THROWS_WITH(read_firefox(R"([{"ph":"X"}])"), ContainsSubstring("a Chrome trace, which"));
+  CHECK_THROWS_WITH(read_firefox(formats::write_folded(example)), ContainsSubstring("folded stacks, which"));
+  CHECK_THROWS_WITH(read_firefox(formats::write_pprof(example)), ContainsSubstring("a pprof file, which"));
+  CHECK_THROWS_WITH(read_firefox(formats::write_summary(example)), ContainsSubstring("the summary of a profile"));
+  CHECK_THROWS_WITH(read_firefox(R"({"meta":{"version":24},"threads":[]})"),
+                    ContainsSubstring("Firefox Profiler file was written by another program"));
+  for (const char* foreign : {"[]", "1", R"({"meta":{"version":24}})", R"({"meta":null})"}) {
     CHECK_THROWS_WITH(read_firefox(foreign), ContainsSubstring("another program"));
   }
   CHECK_THROWS_WITH(read_firefox(std::string(200'000, '[') + std::string(200'000, ']')),
@@ -140,19 +186,29 @@ TEST_CASE("damage is located") {
   error_for("/threads/2/samples/weight/0", -1, "threads[2].samples.weight[0] is not a count");
   error_for("/threads/0/samples/weight/0", 9, "overlap");
   error_for("/threads", json::array(), "threads has no item 0");
+  const auto error_in_version_2 = [](const char* pointer, const json& value, const char* message) {
+    CHECK_THROWS_WITH(read_firefox(edited_example(pointer, value, version_2_profile())), ContainsSubstring(message));
+  };
+  error_in_version_2("/meta/wasmscope/threads/0/linePaths/1", 4, "linePaths[1] is 4 but must be below 4");
+  error_in_version_2("/shared/stackTable/frame/4", 0, "frame[4] is a frame with no line");
+  error_in_version_2("/counters/0/samples/count/1", -1, "counters[0].samples.count[1] is out of range");
 }
 
 TEST_CASE("no single wrong value yields a profile with a bad index") {
-  const json document = json::parse(write_firefox(version_1_profile()));
+  json document = json::parse(write_firefox(version_2_profile()));
+  // The reader never looks at these.
+  for (const char* key : {"categories", "markerSchema", "extra"}) document["meta"].erase(key);
   const json leaves = document.flatten();
   const json wrong_values[] = {nullptr, -2, 6, 4e9, 1e300, "x"};
   std::size_t turn = 0;
   for (const auto& leaf : leaves.items()) {
-    json damaged = document;
-    damaged[json::json_pointer(leaf.key())] = wrong_values[turn++ % std::size(wrong_values)];
+    json& cell = document[json::json_pointer(leaf.key())];
+    const json original = std::exchange(cell, wrong_values[turn++ % std::size(wrong_values)]);
+    const std::string damaged = document.dump();
+    cell = original;
     Profile profile;
     try {
-      profile = read_firefox(damaged.dump());
+      profile = read_firefox(damaged);
     } catch (const Error&) {
       continue;
     }
@@ -162,6 +218,8 @@ TEST_CASE("no single wrong value yields a profile with a bad index") {
         REQUIRE((path.function < profile.functions.size() && (path.parent == no_path || path.parent < index)));
       }
       for (const Sample& sample : thread.samples) REQUIRE(sample.path < thread.paths.size());
+      for (const LineCost& cost : thread.lines)
+        REQUIRE((cost.path < thread.paths.size() && cost.source < profile.sources.size()));
     }
   }
 }

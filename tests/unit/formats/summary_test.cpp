@@ -30,6 +30,16 @@ TEST_CASE("the summary lists functions hottest first, without the figures that w
     "warnings": ["some paths were folded"]})json"));
 }
 
+TEST_CASE("bytes and counters are reported where they were measured") {
+  const json summary = json::parse(formats::write_summary(version_2_profile()));
+  const json& leak = summary["functions"][0];
+  CHECK(json{leak["name"], leak["allocatedBytes"], leak["retainedBytes"]} == json::parse(R"(["leak", 4160, 1088])"));
+  CHECK(summary["peakBytes"] == 4292);
+  CHECK(summary["counters"][0] == json::parse(R"({"name": "cycles", "value": 12345678901})"));
+  const json node = json::parse(formats::write_tree(version_2_profile()))["nodes"][1];
+  CHECK(json{node["allocatedBytes"], node["retainedBytes"]} == json::parse("[4096, 1024]"));
+}
+
 TEST_CASE("sample mode gives time only") {
   Profile profile = recursion_profile(1);
   profile.mode = Mode::sample;
