@@ -72,6 +72,7 @@ class Hooks {
 
   /// The hot path, for a function that isn't timed: inline, with no call, clock or allocation in it.
   /// try_enter changes nothing and returns false when the general enter() is needed.
+  template <bool counts_work = true>
   [[gnu::always_inline]] bool try_enter(FunctionId function, Work now, Token& token) {
     const Token depth = stack_.depth();
     if (stack_.is_full()) [[unlikely]] {
@@ -87,7 +88,7 @@ class Hooks {
       }
       stack_.push(function).node = callee;
       ++callee->calls;
-      count_work_in(caller, now);
+      if constexpr (counts_work) count_work_in(caller, now);
     }
     token = depth;
     return true;
@@ -97,6 +98,8 @@ class Hooks {
     count_work(now);
     stack_.pop_to(token);
   }
+  /// The same, for a runtime that counts no instructions.
+  [[gnu::always_inline]] void leave_untimed(Token token) { stack_.pop_to(token); }
 
   /// For any function that has the enter flag. leave() also closes every frame that was skipped above the token's.
   Token enter(FunctionId function, Work now);
@@ -130,6 +133,11 @@ class Hooks {
   HeapLedger* heap() const;
   /// The current call path. Only while a profile runs.
   CallNode& current_node();
+  /// The path that was current when the live call with this token was made. Likewise.
+  CallNode& node_below(Token token) {
+    current_node();
+    return *stack_[token].node;
+  }
   /// Likewise.
   LineCounts& lines() const;
   /// A program that is loaded or runs in this profile can give this measure, or else why not, as a clause such as

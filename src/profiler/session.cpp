@@ -256,7 +256,7 @@ void Session::switch_stack(Participant& participant, SuspendedStack& from, Suspe
 }
 
 double Session::unwatched_ms() {
-  if (trigger_ != Trigger::work_budget) return 0;
+  if (trigger_ == Trigger::timer_thread) return 0;
   const double before_ms = now_ms_;
   advance();
   return now_ms_ - before_ms;
