@@ -1,6 +1,6 @@
 #pragma once
 
-// What the readers of DWARF's sections share. Each of these throws LoadError for damaged input.
+// What the readers of DWARF's sections share. Whatever reads throws LoadError for damaged input.
 
 #include <cstdint>
 #include <string_view>
@@ -14,7 +14,7 @@ class Outline;
 
 /// What finding lines takes. Each member is the content of the custom section `.debug_<member>`.
 struct DebugSections {
-  std::vector<std::uint8_t> line, line_str, info, abbrev, str;
+  std::vector<std::uint8_t> line, line_str, info, abbrev, str, addr;
   wasm::ByteRange code;  // of the module; DWARF's addresses count from its start
 };
 
@@ -28,33 +28,20 @@ namespace dwarf {
 /// A unit of a section, read up to and including its version.
 struct Unit {
   wasm::Reader reader;
+  std::uint32_t start = 0;  // in its section
   std::uint8_t offset_size = 4;
   std::uint8_t address_size = 4;  // for whoever reads the rest of the header to set
   std::uint16_t version = 0;
 };
 
-struct Value {
-  std::uint64_t number = 0;
-  std::string_view text = {};
-};
-
-/// Follows references between sections. Many may lead to the same bytes, so it refuses to do more work than a multiple
-/// of the sections' size.
-class Resolver {
+/// References let many parts of the input lead to the same bytes. This holds the work to a multiple of its size.
+class Budget {
  public:
-  /// `sections` outlive the Resolver.
-  explicit Resolver(const DebugSections& sections);
-
-  const DebugSections& sections() const { return sections_; }
+  explicit Budget(const DebugSections& sections);
   void spend(std::size_t bytes);
-  /// A value in any form of DWARF 2 to 4, or in one that version 5 allows in a line table.
-  Value read(Unit& unit, std::uint64_t form);
 
  private:
-  std::string_view text_at(const std::vector<std::uint8_t>& section, std::uint64_t offset);
-
-  const DebugSections& sections_;
-  std::uint64_t budget_;
+  std::uint64_t left_;
 };
 
 [[noreturn]] void refuse(const char* cause);

@@ -1,5 +1,7 @@
 #include "runtime/symbols/line_program.hpp"
 
+#include "runtime/symbols/dwarf_forms.hpp"
+
 namespace wasmscope::symbols::dwarf {
 namespace {
 
@@ -28,31 +30,10 @@ void append_path(std::string& path, std::string_view part) {
   path += part;
 }
 
-/// Version 5's list of directories or of files: the format of an entry, then the entries.
-template <typename Entry>
-std::vector<Entry> read_entries(Resolver& resolver, Unit& header) {
-  const std::uint8_t field_count = header.reader.u8();
-  const wasm::Reader format = header.reader;
-  for (int number = 0; number < 2 * field_count; ++number) read_uleb(header.reader);
-  const std::uint64_t count = read_uleb(header.reader);
-  if (count > header.reader.remaining()) refuse("a line table lists more files than it has room for");
-
-  std::vector<Entry> entries(count);
-  for (Entry& entry : entries) {
-    wasm::Reader fields = format;
-    for (int field = 0; field < field_count; ++field) {
-      const std::uint64_t content = read_uleb(fields);
-      const Value value = resolver.read(header, read_uleb(fields));
-      if (content == entry_path) entry.path = value.text;
-      if (content == entry_directory) entry.directory = value.number;
-    }
-  }
-  return entries;
-}
-
 }  // namespace
 
-LineProgram::LineProgram(Resolver& resolver, Unit unit, std::string_view directory) : program_(unit.reader) {
+LineProgram::LineProgram(Unit unit, std::string_view directory, const DebugSections& sections, Budget& budget)
+    : program_(unit.reader) {
   if (unit.version < 2 || unit.version > 5) refuse("a line table is not of version 2 to 5");
   if (unit.version == 5) program_.skip(2);  // the sizes of an address and of a segment selector
   unit.reader = read_part(program_, read_fixed(program_, unit.offset_size));
@@ -66,11 +47,33 @@ LineProgram::LineProgram(Resolver& resolver, Unit unit, std::string_view directo
   if (line_range_ == 0 || first_special_opcode_ == 0) refuse("a line table has an impossible header");
   operand_counts_ = header.bytes(first_special_opcode_ - 1);
   if (unit.version == 5) {
-    directories_ = read_entries<Entry>(resolver, unit);
-    files_ = read_entries<Entry>(resolver, unit);
+    directories_ = read_entries(unit, sections, budget);
+    files_ = read_entries(unit, sections, budget);
   } else {
     read_old_entries(header, directory);
   }
+}
+
+/// Version 5's list of directories or of files: the format of an entry, then the entries.
+std::vector<LineProgram::Entry> LineProgram::read_entries(Unit& header, const DebugSections& sections, Budget& budget) {
+  const std::uint8_t field_count = header.reader.u8();
+  const wasm::Reader format = header.reader;
+  for (int number = 0; number < 2 * field_count; ++number) read_uleb(header.reader);
+  const std::uint64_t count = read_uleb(header.reader);
+  if (count > header.reader.remaining()) refuse("a line table lists more files than it has room for");
+
+  std::vector<Entry> entries(count);
+  for (Entry& entry : entries) {
+    budget.spend(field_count);
+    wasm::Reader fields = format;
+    for (int field = 0; field < field_count; ++field) {
+      const std::uint64_t content = read_uleb(fields);
+      const Value value = read_value(header, read_uleb(fields));
+      if (content == entry_path) entry.path = text_of(value, sections, budget);
+      if (content == entry_directory) entry.directory = value.number;
+    }
+  }
+  return entries;
 }
 
 /// Before version 5 both lists count from 1.

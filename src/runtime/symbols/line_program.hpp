@@ -20,7 +20,7 @@ class LineProgram {
   };
 
   /// Reads the header. `directory` is the compilation's, which version 5 has no need of.
-  LineProgram(Resolver& resolver, Unit unit, std::string_view directory);
+  LineProgram(Unit unit, std::string_view directory, const DebugSections& sections, Budget& budget);
 
   /// The rows of the next run of addresses, of which the last only marks its end. None once the program is over.
   std::vector<Row> next_sequence();
@@ -36,6 +36,7 @@ class LineProgram {
     std::uint64_t directory = 0;
   };
 
+  static std::vector<Entry> read_entries(Unit& header, const DebugSections& sections, Budget& budget);
   void read_old_entries(wasm::Reader& header, std::string_view directory);
   /// Returns whether the instruction ends the sequence.
   bool run_extended(Row& row);

@@ -5,18 +5,20 @@
 #include <unordered_map>
 #include <utility>
 
-#include "runtime/symbols/compile_units.hpp"
+#include "runtime/symbols/debug_info.hpp"
 #include "runtime/symbols/line_program.hpp"
 
 namespace wasmscope::symbols {
 
 class LineTable::Builder {
  public:
-  Builder(LineTable& table, const DebugSections& sections) : table_(table), resolver_(sections) {}
+  Builder(LineTable& table, const DebugSections& sections) : table_(table), sections_(sections), budget_(sections) {}
 
   void build() {
-    for_each_unit(resolver_.sections().info, ".debug_info", &Builder::add_compile_unit);
-    for_each_unit(resolver_.sections().line, ".debug_line", &Builder::add_line_program);
+    dwarf::DebugInfo info(sections_, budget_);
+    for_each_unit(sections_.info, ".debug_info", [&info](const dwarf::Unit& unit) { info.add_unit(unit); });
+    auto infos = info.finish();
+    for_each_unit(sections_.line, ".debug_line", [&](const dwarf::Unit& unit) { add_unit(unit, infos[unit.start]); });
     for (const auto& [start, rows] : sequences_) {
       // Of functions that the linker folded into one, the first names the code.
       if (!table_.rows_.empty() && start < table_.rows_.back().offset) continue;
@@ -25,10 +27,9 @@ class LineTable::Builder {
   }
 
  private:
-  using UnitReader = void (Builder::*)(const dwarf::Unit&, std::uint32_t offset);
-
   /// Damage costs the rest of its unit, or the rest of the section if it hides where the next unit begins.
-  void for_each_unit(const std::vector<std::uint8_t>& content, const char* name, UnitReader add) {
+  template <typename Add>
+  void for_each_unit(const std::vector<std::uint8_t>& content, const char* name, Add add) {
     constexpr int most_damaged_units = 1000;  // an exception costs far more than the six bytes of a unit
     wasm::Reader section = dwarf::reader_at(content, 0);
     for (int damaged = 0; !section.at_end() && damaged < most_damaged_units;) {
@@ -37,7 +38,7 @@ class LineTable::Builder {
       try {
         const dwarf::Unit unit = dwarf::read_unit(section);
         found_next = true;
-        (this->*add)(unit, offset);
+        add(unit);
       } catch (const wasm::LoadError& error) {
         if (table_.damage_.empty())
           table_.damage_ = concat(error.cause(), " (", name, " at ", wasm::to_hex(offset), ")");
@@ -47,16 +48,15 @@ class LineTable::Builder {
     }
   }
 
-  void add_compile_unit(const dwarf::Unit& unit, std::uint32_t /*offset*/) {
-    const dwarf::CompileUnit found = dwarf::read_compile_unit(resolver_, unit);
-    if (found.line_table) directories_.try_emplace(*found.line_table, found.directory);
-  }
-
-  void add_line_program(const dwarf::Unit& unit, std::uint32_t offset) {
-    dwarf::LineProgram program(resolver_, unit, directories_[offset]);
+  void add_unit(const dwarf::Unit& unit, const dwarf::LineTableInfo& info) {
+    dwarf::LineProgram program(unit, info.directory, sections_, budget_);
     unit_files_.assign(program.file_count(), unlisted);
     for (auto rows = program.next_sequence(); !rows.empty(); rows = program.next_sequence()) {
       if (!is_tombstone(rows.front().address)) add_sequence(program, rows);
+    }
+    for (const auto& [address, file, line] : info.definitions) {
+      if (file == 0 && unit.version < 5) continue;  // it has none
+      table_.definitions_.try_emplace(sections_.code.offset + address, list_file(program, file), line);
     }
   }
 
@@ -64,7 +64,7 @@ class LineTable::Builder {
   static bool is_tombstone(std::uint64_t address) { return address == 0 || address >= 0xffff'fffe; }
 
   void add_sequence(const dwarf::LineProgram& program, const std::vector<dwarf::LineProgram::Row>& rows) {
-    const wasm::ByteRange code = resolver_.sections().code;
+    const wasm::ByteRange code = sections_.code;
     std::vector<Row> sequence;
     for (const dwarf::LineProgram::Row& row : rows) {
       if (row.address > code.size) dwarf::refuse("an address is past the end of the code");
@@ -78,10 +78,10 @@ class LineTable::Builder {
   }
 
   std::uint32_t list_file(const dwarf::LineProgram& program, std::uint64_t file) {
-    if (file >= unit_files_.size()) dwarf::refuse("a row names a file that its table lacks");
+    if (file >= unit_files_.size()) dwarf::refuse("a file is missing from its line table");
     if (unit_files_[file] == unlisted) {
       std::string path = program.path_of(file);
-      resolver_.spend(path.size());
+      budget_.spend(path.size());
       const auto [listed, is_new] = file_indices_.try_emplace(path, table_.files_.size());
       if (is_new) table_.files_.push_back(std::move(path));
       unit_files_[file] = listed->second;
@@ -92,14 +92,19 @@ class LineTable::Builder {
   static constexpr std::uint32_t unlisted = -1;
 
   LineTable& table_;
-  dwarf::Resolver resolver_;
-  std::map<std::uint64_t, std::string_view> directories_;  // of the compilation, by the offset of its line table
-  std::map<std::uint32_t, std::vector<Row>> sequences_;    // by their first offset
+  const DebugSections& sections_;
+  dwarf::Budget budget_;
+  std::map<std::uint32_t, std::vector<Row>> sequences_;  // by their first offset
   std::unordered_map<std::string, std::size_t> file_indices_;
   std::vector<std::uint32_t> unit_files_;  // the table's index for each of the current unit's files
 };
 
 LineTable::LineTable(const DebugSections& sections) { Builder(*this, sections).build(); }
+
+std::optional<SourceLine> LineTable::of_function(wasm::ByteRange body) const {
+  const auto definition = definitions_.find(body.offset);
+  return definition != definitions_.end() ? definition->second : first_in(body);
+}
 
 std::optional<SourceLine> LineTable::first_in(wasm::ByteRange range) const {
   auto row = std::ranges::upper_bound(rows_, range.offset, {}, &Row::offset);

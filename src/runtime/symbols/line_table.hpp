@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <map>
 #include <optional>
 #include <string>
 #include <vector>
@@ -24,7 +25,8 @@ class LineTable {
   explicit LineTable(const DebugSections& sections);
 
   std::optional<SourceLine> at(std::uint32_t offset) const { return first_in({offset, 1}); }
-  std::optional<SourceLine> first_in(wasm::ByteRange range) const;
+  /// Where the function with this body is defined or, if DWARF has only line tables, its first line.
+  std::optional<SourceLine> of_function(wasm::ByteRange body) const;
   const std::vector<std::string>& files() const { return files_; }
   /// The first that was found, or nothing.
   const std::string& damage() const { return damage_; }
@@ -37,7 +39,10 @@ class LineTable {
     SourceLine source;     // with line 0 where there is none, as in the last row
   };
 
-  std::vector<Row> rows_;  // sorted
+  std::optional<SourceLine> first_in(wasm::ByteRange range) const;
+
+  std::vector<Row> rows_;                            // sorted
+  std::map<std::uint32_t, SourceLine> definitions_;  // by the offset of the body
   std::vector<std::string> files_;
   std::string damage_;
 };

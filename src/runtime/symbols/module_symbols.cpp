@@ -26,9 +26,9 @@ FunctionInfo ModuleSymbols::describe(std::uint32_t function) const {
   const std::size_t imported = names_.size() - bodies_.size();
   if (function < imported) {
     info.kind = FunctionKind::import;
-  } else if (const std::optional<SourceLine> first = lines().first_in(bodies_[function - imported])) {
-    info.file = files()[first->file];
-    info.line = first->line;
+  } else if (const std::optional<SourceLine> source = lines().of_function(bodies_[function - imported])) {
+    info.file = files()[source->file];
+    info.line = source->line;
   }
   return info;
 }
