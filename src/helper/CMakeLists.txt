@@ -22,16 +22,19 @@ target_compile_options(wasmscope_page PRIVATE -Wno-c23-extensions)
 # A compiler cache doesn't notice when an embedded file changes.
 set_target_properties(wasmscope_page PROPERTIES CXX_COMPILER_LAUNCHER "" EXPORT_COMPILE_COMMANDS OFF)
 
-file(GLOB sources CONFIGURE_DEPENDS *.cpp)
+# Nothing here is hot. httplib and CLI11 are slow to compile, so what includes each is built apart.
+add_library(wasmscope_http OBJECT http/client.cpp http/server.cpp)
+wasmscope_configure(wasmscope_http)
+target_include_directories(wasmscope_http SYSTEM PRIVATE ${WASMSCOPE_HTTPLIB_INCLUDE})
+target_compile_options(wasmscope_http PRIVATE -O1)
+
+file(GLOB sources CONFIGURE_DEPENDS *.cpp control/*.cpp text/*.cpp)
 add_executable(wasmscope ${sources})
 wasmscope_configure(wasmscope)
-target_include_directories(wasmscope SYSTEM PRIVATE ${WASMSCOPE_HTTPLIB_INCLUDE})
-target_link_libraries(wasmscope PRIVATE wasmscope::runtime wasmscope::lua_script wasmscope::formats wasmscope_page CLI11::CLI11 ZLIB::ZLIB
-                                        Threads::Threads)
-
-# Nothing here is hot. CLI11 and httplib are slow to compile, so each has one file that is built apart.
+target_link_libraries(wasmscope PRIVATE wasmscope::runtime wasmscope::lua_script wasmscope::formats wasmscope_http
+                                        wasmscope_page CLI11::CLI11 ZLIB::ZLIB Threads::Threads)
 target_compile_options(wasmscope PRIVATE -O1)
-set_source_files_properties(command_line.cpp http_server.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
+set_source_files_properties(command_line.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 set_source_files_properties(command_line.cpp PROPERTIES COMPILE_DEFINITIONS WASMSCOPE_VERSION="${PROJECT_VERSION}")
 
 if(LINUX)

@@ -10,7 +10,7 @@
 #include <ranges>
 #include <vector>
 
-#include "helper/terminal.hpp"
+#include "helper/text/terminal.hpp"
 #include "profiler/error.hpp"
 
 extern char** environ;

@@ -7,7 +7,7 @@
 
 namespace wasmscope::helper {
 
-using Command = std::variant<RunCommand, ReportCommand, ServeCommand, PrintCommand>;
+using Command = std::variant<RunCommand, ReportCommand, DiffCommand, CtlCommand, ServeCommand, PrintCommand>;
 
 /// `arguments` are those after the command's own name. Throws Error for a wrong one.
 Command parse_command_line(std::span<char* const> arguments);

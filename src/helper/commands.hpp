@@ -4,11 +4,12 @@
 #include <string>
 #include <vector>
 
-#include "profiler/profile.hpp"
+#include "profiler/options.hpp"
 
 namespace wasmscope::helper {
 
 namespace exit_status {
+inline constexpr int regression = 1;
 inline constexpr int error = 2;  // bad input, or an output that couldn't be written
 inline constexpr int trap = 134;
 inline constexpr int for_signal(int signal) { return 128 + signal; }
@@ -26,20 +27,39 @@ struct RunCommand {
   std::optional<std::string> symbols;
   std::vector<std::string> dirs;  // HOST or HOST::GUEST
   std::vector<std::string> env;   // NAME=VALUE or NAME
+  bool deterministic = false;
   bool no_profile = false;
-  Mode mode = Mode::exact;
-  double interval_ms = 1;
-  std::vector<std::string> include;
-  std::vector<std::string> exclude;
-  std::vector<std::string> trace;
+  ProfileOptions profile;
+  bool embed_sources = false;
+  std::vector<std::string> counters;
+  std::vector<std::string> required;
+  bool control = false;
   std::vector<std::string> outputs;
   bool serve = false;
   ServeOptions serve_options;
+
+  bool is_script() const { return program.ends_with(".lua"); }
+  bool wants_profile_kept() const { return serve || !outputs.empty(); }
 };
 
 struct ReportCommand {
   std::string profile;
   bool json = false;
+  std::optional<std::string> lines_of;
+  std::vector<std::string> outputs;
+};
+
+struct DiffCommand {
+  std::string before;
+  std::string after;
+  std::optional<double> fail_above_percent;
+  bool json = false;
+  bool markdown = false;
+};
+
+struct CtlCommand {
+  std::string url;
+  std::string action;
   std::vector<std::string> outputs;
 };
 
@@ -56,6 +76,8 @@ struct PrintCommand {
 /// Each returns the exit status, or throws Error for bad input.
 int execute(const RunCommand& command);
 int execute(const ReportCommand& command);
+int execute(const DiffCommand& command);
+int execute(const CtlCommand& command);
 int execute(const ServeCommand& command);
 int execute(const PrintCommand& command);
 

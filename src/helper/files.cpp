@@ -67,20 +67,22 @@ class PendingOutput {
   int descriptor_ = -1;
 };
 
-}  // namespace
-
-std::string read_file(const std::string& path, std::size_t limit_mib) {
+template <typename Content>
+Content read_file(const std::string& path, std::size_t limit_mib) {
   const auto fail = [&](std::string_view cause) { throw Error("cannot read ", path, ": ", cause); };
   const auto check_size = [&](std::uintmax_t size) {
     if (size > limit_mib << 20) fail(concat("it is larger than the limit of ", limit_mib, " MiB"));
   };
   const GzipStream stream(gzopen(path.c_str(), "rb"), gzclose);
   if (!stream) fail(std::strerror(errno));
+  Content content;
   std::error_code has_no_size;
-  if (const std::uintmax_t size = fs::file_size(path, has_no_size); !has_no_size) check_size(size);
+  if (const std::uintmax_t size = fs::file_size(path, has_no_size); !has_no_size) {
+    check_size(size);
+    content.reserve(size);
+  }
 
-  std::string content;
-  std::string chunk(std::size_t{1} << 18, '\0');
+  Content chunk(std::size_t{1} << 18, 0);
   do {
     const int count = gzread(stream.get(), chunk.data(), chunk.size());
     // The next read would clear this.
@@ -89,9 +91,19 @@ std::string read_file(const std::string& path, std::size_t limit_mib) {
     if (status == Z_ERRNO) fail(std::strerror(errno));
     if (status != Z_OK) fail(status == Z_BUF_ERROR ? "its gzip data is truncated" : "its gzip data is damaged");
     check_size(content.size() + count);
-    content.append(chunk, 0, count);
+    content.insert(content.end(), chunk.begin(), chunk.begin() + count);
   } while (!gzeof(stream.get()));
   return content;
+}
+
+}  // namespace
+
+std::string read_text(const std::string& path, std::size_t limit_mib) {
+  return read_file<std::string>(path, limit_mib);
+}
+
+std::vector<std::uint8_t> read_bytes(const std::string& path, std::size_t limit_mib) {
+  return read_file<std::vector<std::uint8_t>>(path, limit_mib);
 }
 
 void prepare_output(const std::string& path) { const PendingOutput trial(path); }

@@ -1,7 +1,7 @@
 #include <new>
 
 #include "helper/command_line.hpp"
-#include "helper/terminal.hpp"
+#include "helper/text/terminal.hpp"
 
 namespace wasmscope::helper {
 

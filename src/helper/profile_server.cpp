@@ -5,43 +5,15 @@
 #include <format>
 #include <map>
 
-#include "helper/files.hpp"
 #include "helper/page_files.hpp"
 #include "profiler/error.hpp"
 
 namespace wasmscope::helper {
 namespace {
 
-constexpr const char* viewer_origin = "https://profiler.firefox.com";
-constexpr std::size_t upload_limit = std::size_t{128} << 20;
 constexpr std::size_t profiles_kept = 8;
 
-HttpResponse reply(int status, std::string_view text) {
-  return {.status = status, .body = std::make_shared<const std::string>(concat(text, "\n"))};
-}
-
-HttpResponse reply_json(std::string_view json) {
-  HttpResponse response = reply(200, json);
-  response.content_type = "application/json";
-  return response;
-}
-
-/// The viewer retries a 403 for ten seconds, but reports a 404 at once, if it may read it.
-HttpResponse not_found() {
-  HttpResponse response = reply(404, "Not found.");
-  response.headers = {{"Access-Control-Allow-Origin", viewer_origin}};
-  return response;
-}
-
 bool is_download(const HttpRequest& request) { return request.method == "GET" || request.method == "HEAD"; }
-
-/// Takes as long for any `text` of the secret's length.
-bool equals_secret(std::string_view text, std::string_view secret) {
-  if (text.size() != secret.size()) return false;
-  int difference = 0;
-  for (std::size_t index = 0; index < text.size(); ++index) difference |= text[index] ^ secret[index];
-  return difference == 0;
-}
 
 std::string encode_uri_component(std::string_view text) {
   std::string encoded;
@@ -71,7 +43,7 @@ std::string mime_type(std::string_view path) {
 }
 
 HttpResponse answer_page(const HttpRequest& request, std::string_view path) {
-  if (!is_download(request)) return reply(405, "Method not allowed.");
+  if (!is_download(request)) return wrong_method();
   if (path == "helper.json") return reply_json(R"({"upload":"profiles"})");
   const auto file = page_files().find(path.empty() ? "index.html" : path);
   if (file == page_files().end()) return not_found();
@@ -86,39 +58,20 @@ HttpResponse answer_page(const HttpRequest& request, std::string_view path) {
 }  // namespace
 
 ProfileServer::ProfileServer(Options options)
-    : options_(std::move(options)), token_(random_name()), server_(upload_limit) {
-  port_ = server_.port();
-  server_.start([this](const HttpRequest& request) {
-    HttpResponse response = answer(request);
-    response.headers.emplace_back("Cache-Control", "no-store");
-    response.headers.emplace_back("X-Content-Type-Options", "nosniff");
-    return response;
-  });
-}
-
-std::string ProfileServer::page_url() const { return concat("http://127.0.0.1:", port_, "/", token_, "/"); }
+    : options_(std::move(options)), server_(std::bind_front(&ProfileServer::answer, this)) {}
 
 ProfileLinks ProfileServer::publish(std::string profile) {
   const std::scoped_lock lock(mutex_);
   if (profiles_.size() == profiles_kept) profiles_.pop_front();
   profiles_.push_back({.path = concat("profiles/", ++published_count_, ".json"),
                        .content = std::make_shared<const std::string>(std::move(profile))});
-  const std::string url = page_url() + profiles_.back().path;
-  return {.profile_url = url, .viewer_url = concat(viewer_origin, "/from-url/", encode_uri_component(url), "/")};
+  const std::string address = url() + profiles_.back().path;
+  return {.profile_url = address,
+          .viewer_url = concat(viewer_origin, "/from-url/", encode_uri_component(address), "/")};
 }
 
-HttpResponse ProfileServer::answer(const HttpRequest& request) {
-  // Any other name could be a web site's own, pointed at this machine.
-  if (request.host != concat("127.0.0.1:", port_) && request.host != concat("localhost:", port_)) {
-    return reply(403, "Wrong Host header.");
-  }
-  const std::string prefix = concat("/", token_, "/");
-  if (options_.with_page && equals_secret(request.path + '/', prefix)) {
-    return {.status = 308, .headers = {{"Location", prefix}}};
-  }
-  if (!equals_secret(request.path.substr(0, prefix.size()), prefix)) return not_found();
-
-  const std::string_view path = std::string_view(request.path).substr(prefix.size());
+HttpResponse ProfileServer::answer(const HttpRequest& request, std::string_view path) {
+  if (options_.control && path.starts_with("control/")) return options_.control(request, path);
   if (path.starts_with("profiles/")) return answer_profile(request, path);
   if (!options_.with_page) return not_found();
   return path == "profiles" ? answer_upload(request) : answer_page(request, path);
@@ -134,7 +87,7 @@ HttpResponse ProfileServer::answer_profile(const HttpRequest& request, std::stri
                         {"Access-Control-Allow-Methods", "GET, HEAD"},
                         {"Access-Control-Allow-Private-Network", "true"}}};
   }
-  if (!is_download(request)) return reply(405, "Method not allowed.");
+  if (!is_download(request)) return wrong_method();
   const std::scoped_lock lock(mutex_);
   const auto profile = std::ranges::find(profiles_, path, &Published::path);
   if (profile == profiles_.end()) return not_found();
@@ -146,7 +99,7 @@ HttpResponse ProfileServer::answer_profile(const HttpRequest& request, std::stri
 }
 
 HttpResponse ProfileServer::answer_upload(const HttpRequest& request) {
-  if (request.method != "POST") return reply(405, "Method not allowed.");
+  if (request.method != "POST") return wrong_method();
   if (request.origin != "http://" + request.host) return reply(403, "Only wasmscope's own page may upload.");
   std::optional<std::string> profile = request.read_body();
   if (!profile || profile->empty()) return reply(400, "The body must be a profile.");

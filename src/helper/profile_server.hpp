@@ -7,7 +7,7 @@
 #include <string>
 #include <string_view>
 
-#include "helper/http_server.hpp"
+#include "helper/private_server.hpp"
 
 namespace wasmscope::helper {
 
@@ -23,10 +23,12 @@ class ProfileServer {
     bool with_page = false;
     /// Called, on another thread, whenever a client has taken a whole profile.
     std::function<void()> on_delivered;
+    /// Answers what lies under `control/`.
+    PrivateServer::Routes control;
   };
   explicit ProfileServer(Options options);
 
-  std::string page_url() const;
+  std::string url() const { return server_.url(); }
   /// Only the newest few stay available.
   ProfileLinks publish(std::string profile);
 
@@ -36,17 +38,15 @@ class ProfileServer {
     std::shared_ptr<const std::string> content;
   };
 
-  HttpResponse answer(const HttpRequest& request);
+  HttpResponse answer(const HttpRequest& request, std::string_view path);
   HttpResponse answer_profile(const HttpRequest& request, std::string_view path);
   HttpResponse answer_upload(const HttpRequest& request);
 
   const Options options_;
-  const std::string token_;
   std::mutex mutex_;
   std::deque<Published> profiles_;
   std::size_t published_count_ = 0;
-  int port_ = 0;
-  HttpServer server_;  // last, so that its threads end before the rest does
+  PrivateServer server_;  // last, so that its threads end before the rest does
 };
 
 }  // namespace wasmscope::helper

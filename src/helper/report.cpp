@@ -1,21 +1,33 @@
+#include <unistd.h>
+
 #include "formats/summary.hpp"
 #include "helper/commands.hpp"
-#include "helper/hottest_table.hpp"
+#include "helper/line_report.hpp"
 #include "helper/profile_files.hpp"
-#include "helper/terminal.hpp"
+#include "helper/text/session_summary.hpp"
+#include "helper/text/terminal.hpp"
 
 namespace wasmscope::helper {
 
 int execute(const ReportCommand& command) {
-  const Profile profile = load_profile(command.profile);
+  Profile profile = load_profile(command.profile);
+  std::optional<LineReport> lines;
+  if (command.lines_of) lines.emplace(profile, *command.lines_of);
   prepare_outputs(command.outputs);
-  const bool all_saved = save_outputs(profile, command.outputs).size() == command.outputs.size();
-  if (command.json) {
+  // A converted profile tells of the session that recorded it. Only the summary adds what is written now.
+  const std::vector<Output> outputs = save_outputs(profile, command.outputs);
+  note_outputs(profile, outputs);
+  const int status = announce(outputs);
+
+  const Screen screen(STDOUT_FILENO);
+  if (lines) {
+    print(command.json ? lines->json() : lines->table(screen));
+  } else if (command.json) {
     print(formats::write_summary(profile));
-  } else if (command.outputs.empty()) {
-    print(hottest_table(profile) + warning_lines(profile));
+  } else if (outputs.empty()) {
+    print(full_summary(profile, screen));
   }
-  return all_saved ? 0 : exit_status::error;
+  return status;
 }
 
 }  // namespace wasmscope::helper

@@ -5,11 +5,12 @@
 
 #include "formats/firefox.hpp"
 #include "helper/browser.hpp"
+#include "helper/control/routes.hpp"
 #include "helper/page_files.hpp"
 #include "helper/profile_files.hpp"
 #include "helper/profile_server.hpp"
 #include "helper/signals.hpp"
-#include "helper/terminal.hpp"
+#include "helper/text/terminal.hpp"
 #include "profiler/error.hpp"
 
 namespace wasmscope::helper {
@@ -22,10 +23,15 @@ void serve_page(const ServeOptions& options) {
     throw Error("this command was built without the page: run scripts/build, which builds the page first");
   }
   catch_signals();
-  const ProfileServer server({.with_page = true});
-  say("Serving the page at " + server.page_url() + " (Ctrl-C stops)");
-  if (!options.no_open) open_in_browser(server.page_url());
-  while (caught_signal() == 0) pause_for(until_woken);
+  ControlHub hub;
+  {
+    const ProfileServer server({.with_page = true, .control = control_routes(hub)});
+    say("Serving the page at " + server.url() + " (Ctrl-C stops)");
+    say("`Module.connect` and `wasmscope ctl` take the same address.");
+    if (!options.no_open) open_in_browser(server.url());
+    while (caught_signal() == 0) pause_for(until_woken);
+  }
+  hub.rescue_unfetched();
 }
 
 }  // namespace

@@ -33,7 +33,8 @@ for (const [file, expected] of Object.entries(JSON.parse(readFileSync(join(root,
 test('with no -o, the hottest functions go to stderr in an aligned table', async () => {
   const { stdout, stderr } = await wasmscope(['run', fib, ...invokeRun]);
   assert.equal(stdout, '6765\n');
-  const [totals, , ...table] = stderr.trimEnd().split('\n');
+  const [totals, rows] = stderr.split('\n\n');
+  const table = rows.split('\n');
   assert.match(totals, /^recursion\.wasm: [\d.]+ ms, 21,892 calls, 197,017 instructions$/);
   assert.ok(table.some((row) => / 21,891 +197,015 +197,015 {2}fib$/.test(row)));
   assert.equal(new Set(table.map((row) => row.lastIndexOf(' '))).size, 1);
@@ -175,7 +176,7 @@ test('report prints a table with the warnings, and converts without loss', async
 });
 
 test('--help gives examples, and --version the version of the package', async () => {
-  for (const args of [[], ['run'], ['report'], ['serve']]) {
+  for (const args of [[], ['run'], ['report'], ['diff'], ['ctl'], ['serve']]) {
     const { status, stdout } = await wasmscope([...args, '--help']);
     assert.equal(status, 0);
     assert.match(stdout, new RegExp(`Examples:\n {2}wasmscope ${args[0] ?? 'run'} `));

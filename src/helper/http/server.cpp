@@ -1,11 +1,10 @@
-#include "helper/http_server.hpp"
-
-#define CPPHTTPLIB_LISTEN_BACKLOG 128
-#include <httplib.h>
+#include "helper/http/server.hpp"
 
 #include <future>
 #include <list>
 
+#include "helper/http/library.hpp"
+#include "helper/signals.hpp"
 #include "profiler/error.hpp"
 
 namespace wasmscope::helper {
@@ -35,19 +34,40 @@ class ThreadPerConnection : public httplib::TaskQueue {
 };
 
 /// A small body fits in the socket's buffer whether or not the client reads it. One that hangs up with bytes unread
-/// resets the connection, where one that has read them all closes it in order.
+/// resets the connection, where one that has read them all closes it in order. Until it does either, nothing is known.
 bool client_took_everything(socket_t socket) {
   ::shutdown(socket, SHUT_WR);
-  // A client may also keep its end open. The system then finishes the delivery without us.
-  constexpr time_t close_seconds = 2;
-  httplib::detail::select_read(socket, close_seconds, 0);
-  int error = 0;
-  socklen_t size = sizeof error;
-  return getsockopt(socket, SOL_SOCKET, SO_ERROR, &error, &size) == 0 && error == 0;
+  char ignored[256];
+  while (httplib::detail::select_read(socket, patience_seconds, 0) > 0) {
+    if (const ssize_t count = ::recv(socket, ignored, sizeof ignored, 0); count <= 0) return count == 0;
+  }
+  return false;
 }
 
-/// Of the response that this thread is sending.
-thread_local std::function<void()> on_delivered;
+void send_body(const HttpResponse& answer, httplib::Response& response) {
+  if (answer.stream) {
+    response.set_chunked_content_provider(answer.content_type,
+                                          [next = answer.stream](std::size_t, httplib::DataSink& sink) {
+                                            const std::optional<std::string> part = next();
+                                            if (!part) sink.done();
+                                            return !part || part->empty() || sink.write(part->data(), part->size());
+                                          });
+  } else if (answer.body && (answer.status != httplib::OK_200 || answer.body->empty())) {
+    response.set_content(*answer.body, answer.content_type);
+  } else if (answer.body) {
+    response.set_content_provider(answer.body->size(), answer.content_type,
+                                  [body = answer.body](std::size_t offset, std::size_t size, httplib::DataSink& sink) {
+                                    return sink.write(body->data() + offset, size);
+                                  });
+  }
+}
+
+/// What is left to do for the request that this thread serves, which httplib's callbacks have no way to pass on.
+thread_local struct Pending {
+  bool is_counted = false;
+  std::function<void()> on_delivered;
+  std::function<void(const Channel&)> converse;
+} pending;
 
 }  // namespace
 
@@ -80,12 +100,27 @@ class HttpServer::Engine : public httplib::Server {
     set_pre_routing_handler([this](const httplib::Request& request, httplib::Response& response) {
       if (request.method == "POST") return HandlerResponse::Unhandled;
       respond(request, response, nullptr);
-      return HandlerResponse::Handled;
+      return pending.converse ? HandlerResponse::Unhandled : HandlerResponse::Handled;
+    });
+    WebSocket(".*", [](const httplib::Request&, httplib::ws::WebSocket& socket) {
+      const auto receive = [&socket]() -> std::optional<std::string> {
+        std::string message;
+        if (socket.read(message) == httplib::ws::Fail) return std::nullopt;
+        return message;
+      };
+      pending.converse({.receive = receive, .send = [&socket](const std::string& text) { socket.send(text); }});
+      socket.close();
     });
     Post(".*", [this](const httplib::Request& request, httplib::Response& response,
                       const httplib::ContentReader& read) { respond(request, response, &read); });
-    listener_ = std::thread([this] { listen_after_bind(); });
+    listener_ = thread_without_signals([this] { listen_after_bind(); });
     wait_until_ready();
+  }
+
+  void finish_responses(double patience_ms) {
+    std::unique_lock lock(mutex_);
+    answered_.wait_for(lock, std::chrono::duration<double, std::milli>(patience_ms),
+                       [this] { return answering_ == 0; });
   }
 
  private:
@@ -94,11 +129,12 @@ class HttpServer::Engine : public httplib::Server {
     if (track(socket)) {
       httplib::detail::SocketStream stream(socket, patience_seconds, 0, patience_seconds, 0);
       bool closed = false;
-      on_delivered = nullptr;
       const bool written = process_request(stream, "", 0, "", 0, true, closed, nullptr);
-      if (written && on_delivered && client_took_everything(socket)) on_delivered();
+      if (written && pending.on_delivered && client_took_everything(socket) && !closing_) pending.on_delivered();
     }
     const std::scoped_lock lock(mutex_);
+    if (std::exchange(pending, {}).is_counted) --answering_;
+    answered_.notify_all();
     open_sockets_.erase(socket);
     return httplib::detail::close_socket(socket) == 0;
   }
@@ -109,7 +145,8 @@ class HttpServer::Engine : public httplib::Server {
     return !closing_;
   }
 
-  void respond(const httplib::Request& request, httplib::Response& response, const httplib::ContentReader* read) const {
+  void respond(const httplib::Request& request, httplib::Response& response, const httplib::ContentReader* read) {
+    if (!std::exchange(pending.is_counted, true)) ++answering_;
     HttpRequest ours{.method = request.method, .path = request.path, .host = request.get_header_value("Host")};
     if (request.has_header("Origin")) ours.origin = request.get_header_value("Origin");
     bool too_large = false;
@@ -132,20 +169,17 @@ class HttpServer::Engine : public httplib::Server {
       response.set_content(concat("The upload is larger than ", body_limit_ >> 20, " MiB.\n"), "text/plain");
       return;
     }
+    if (answer.converse) {
+      if (httplib::detail::is_websocket_upgrade(request)) pending.converse = answer.converse;
+      response.status = httplib::UpgradeRequired_426;
+      return;
+    }
     // httplib chooses between 200 and 206 itself.
     if (answer.status != httplib::OK_200) response.status = answer.status;
     for (const auto& [name, value] : answer.headers) response.set_header(name, value);
-    if (!answer.body) return;
-    if (answer.status != httplib::OK_200 || answer.body->empty()) {
-      response.set_content(*answer.body, answer.content_type);
-      return;
-    }
-    response.set_content_provider(answer.body->size(), answer.content_type,
-                                  [body = answer.body](std::size_t offset, std::size_t size, httplib::DataSink& sink) {
-                                    return sink.write(body->data() + offset, size);
-                                  });
+    send_body(answer, response);
     const bool is_whole = request.ranges.empty() || request.ranges == httplib::Ranges{{0, -1}};
-    if (request.method == "GET" && is_whole) on_delivered = answer.on_delivered;
+    if (request.method == "GET" && is_whole) pending.on_delivered = answer.on_delivered;
   }
 
   std::size_t body_limit_;
@@ -154,12 +188,22 @@ class HttpServer::Engine : public httplib::Server {
   std::thread listener_;
   std::mutex mutex_;
   std::set<socket_t> open_sockets_;
-  bool closing_ = false;
+  std::atomic<bool> closing_ = false;
+  std::atomic<int> answering_ = 0;
+  std::condition_variable answered_;
 };
 
-HttpServer::HttpServer(std::size_t body_limit) : engine_(std::make_unique<Engine>(body_limit)) {}
+HttpServer::HttpServer(std::size_t body_limit) {
+  // httplib has the whole process ignore SIGPIPE, by which we learn that nobody reads the program's output.
+  struct sigaction on_closed_pipe{};
+  sigaction(SIGPIPE, nullptr, &on_closed_pipe);
+  engine_ = std::make_unique<Engine>(body_limit);
+  sigaction(SIGPIPE, &on_closed_pipe, nullptr);
+}
+
 HttpServer::~HttpServer() = default;
 int HttpServer::port() const { return engine_->port(); }
 void HttpServer::start(Handler handler) { engine_->start(std::move(handler)); }
+void HttpServer::finish_responses(double patience_ms) { engine_->finish_responses(patience_ms); }
 
 }  // namespace wasmscope::helper

@@ -5,9 +5,6 @@
 
 namespace wasmscope::helper {
 
-/// Spells out, as \xNN, whatever a terminal would act on and bytes that aren't UTF-8.
-std::string harmless(std::string_view text);
-
 /// Writes to stdout as it is. Throws Error if that fails, unless the reader has just stopped listening.
 void print(std::string_view text);
 /// Writes to stderr as it is.

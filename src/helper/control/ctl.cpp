@@ -1,0 +1,79 @@
+#include <unistd.h>
+
+#include <algorithm>
+
+#include "formats/firefox.hpp"
+#include "helper/commands.hpp"
+#include "helper/control/address.hpp"
+#include "helper/http/client.hpp"
+#include "helper/profile_files.hpp"
+#include "helper/suggestions.hpp"
+#include "helper/text/session_summary.hpp"
+#include "helper/text/terminal.hpp"
+#include "helper/ticker.hpp"
+#include "profiler/error.hpp"
+
+namespace wasmscope::helper {
+namespace {
+
+LocalAddress control_address(const std::string& url) {
+  std::optional<LocalAddress> address = parse_local_address(url);
+  if (!address || address->port == 0 || address->path.size() < 2 || !url.starts_with("http:")) {
+    throw Error("'", url, "' is not an address like http://127.0.0.1:PORT/TOKEN/, ",
+                "which `run --control` and `serve` print");
+  }
+  if (!address->path.ends_with('/')) address->path += '/';
+  return *address;
+}
+
+void ask(const LocalAddress& address, const std::string& action, const std::function<void(std::string_view)>& on_data) {
+  std::optional<Ticker> reminder(std::in_place, 3000, [] {
+    say("Waiting for the program, which is busy or blocked. The request stands even if you press Ctrl-C.");
+    return false;
+  });
+  const bool only_reads = action == "status" || action == "fetch";
+  http_request(address.port, only_reads ? "GET" : "POST", address.path + "control/" + action,
+               [&](std::string_view data) {
+                 reminder.reset();
+                 on_data(data);
+               });
+}
+
+/// Our JSON is printable ASCII, but these lines may have been made by a page.
+void print_json(std::string_view part) {
+  std::string text(part);
+  std::ranges::replace_if(text, [](char letter) { return letter != '\n' && (letter < ' ' || letter > '~'); }, '?');
+  print(text);
+}
+
+int fetch_profile(const LocalAddress& address, std::span<const std::string> paths) {
+  std::string json;
+  ask(address, "fetch", [&json](std::string_view part) { json += part; });
+  if (paths.empty() && isatty(STDOUT_FILENO) == 0) {
+    print_json(json);
+    return 0;
+  }
+  Profile profile = formats::read_firefox(json);
+  if (paths.empty()) {
+    print(full_summary(profile, Screen(STDOUT_FILENO)));
+    return 0;
+  }
+  const std::vector<Output> outputs = save_session(profile, paths);
+  const int status = announce(outputs);
+  if (!is_kept(outputs)) rescue_profile(profile);
+  return status;
+}
+
+}  // namespace
+
+int execute(const CtlCommand& command) {
+  const LocalAddress address = control_address(command.url);
+  require_known("action", command.action, std::vector<std::string>{"start", "stop", "status", "fetch", "watch"});
+  const bool saves = !command.outputs.empty();
+  if (saves && command.action != "fetch" && command.action != "stop") throw Error("-o is for stop and fetch");
+  prepare_outputs(command.outputs);
+  if (command.action != "fetch") ask(address, command.action, print_json);
+  return saves || command.action == "fetch" ? fetch_profile(address, command.outputs) : 0;
+}
+
+}  // namespace wasmscope::helper

@@ -1,0 +1,51 @@
+#include "helper/control/routes.hpp"
+
+#include "formats/firefox.hpp"
+#include "helper/control/address.hpp"
+#include "helper/control/page_target.hpp"
+#include "profiler/error.hpp"
+
+namespace wasmscope::helper {
+namespace {
+
+HttpResponse answer_client(ControlHub& hub, const HttpRequest& request, std::string_view action) {
+  const bool only_reads = action == "status" || action == "fetch";
+  if (!only_reads && action != "start" && action != "stop" && action != "watch") return not_found();
+  if (request.origin) return reply(403, "A page may be controlled, but may not control.");
+  if (request.method != (only_reads ? "GET" : "POST")) return wrong_method();
+
+  if (action == "watch") return {.content_type = "application/jsonl", .stream = hub.watch()};
+  if (action == "fetch") {
+    const ControlHub::SharedProfile profile = hub.fetch();
+    HttpResponse response = reply_json(formats::write_firefox(*profile));
+    response.on_delivered = [&hub, profile] { hub.mark_fetched(profile); };
+    return response;
+  }
+  if (action == "start") hub.start();
+  if (action == "stop") hub.stop();
+  return reply_json(hub.status());
+}
+
+}  // namespace
+
+PrivateServer::Routes control_routes(ControlHub& hub) {
+  return [&hub](const HttpRequest& request, std::string_view path) -> HttpResponse {
+    constexpr std::string_view folder = "control/";
+    if (!path.starts_with(folder)) return not_found();
+    path.remove_prefix(folder.size());
+    if (path == "page") {
+      // Node sends no Origin.
+      if (request.origin && !parse_local_address(*request.origin)) {
+        return reply(403, "Only a page from this machine may connect.");
+      }
+      return {.converse = [&hub](const Channel& channel) { control_page(hub, channel); }};
+    }
+    try {
+      return answer_client(hub, request, path);
+    } catch (const Error& error) {
+      return reply(409, error.what());
+    }
+  };
+}
+
+}  // namespace wasmscope::helper

@@ -1,0 +1,37 @@
+#pragma once
+
+#include <optional>
+#include <vector>
+
+#include "helper/commands.hpp"
+#include "helper/counters.hpp"
+#include "profiler/recorder.hpp"
+
+namespace wasmscope::helper {
+
+/// Makes profiles as `run` was asked to: the Recorder's, with the system's counters and the sources added.
+class Recording {
+ public:
+  /// The program must be loaded. Throws Error for a bad option, or if something required is not to be had.
+  Recording(Recorder& recorder, const RunCommand& command);
+
+  void start();
+  Profile stop();
+  /// As Recorder::snapshot().
+  std::optional<Profile> snapshot();
+
+  Recorder& recorder() const { return recorder_; }
+
+ private:
+  void check_requirements();
+  std::vector<Capability> with_own(std::vector<Capability> capabilities) const;
+  Profile completed(Profile profile) const;
+
+  Recorder& recorder_;
+  const RunCommand& command_;
+  ProfileOptions options_;
+  std::vector<std::string> counter_names_;
+  std::optional<Counters> counters_;
+};
+
+}  // namespace wasmscope::helper

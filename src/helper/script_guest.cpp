@@ -1,0 +1,53 @@
+#include <filesystem>
+#include <ranges>
+
+#include "helper/files.hpp"
+#include "helper/guest.hpp"
+#include "helper/signals.hpp"
+#include "helper/text/terminal.hpp"
+#include "profiler/error.hpp"
+#include "runtime/lua/script.hpp"
+
+namespace wasmscope::helper {
+namespace {
+
+class ScriptGuest final : public Guest {
+ public:
+  explicit ScriptGuest(const RunCommand& command) : script_(command.program, command.args, !command.no_profile) {
+    if (command.deterministic) script_.make_deterministic();
+  }
+
+  void run(const std::function<void()>& serve) override {
+    const CancelOnSignal cancel_on_signal([this] { script_.cancel(); });
+    if (serve) script_.serve_requests_with(serve);
+    script_.advance();
+  }
+
+  void request() override { script_.request(); }
+
+  int report_outcome() const override {
+    const lua::Script::Outcome& outcome = script_.outcome();
+    const std::string message = outcome.error.empty() ? "" : "lua: " + outcome.error;
+    for (const auto line : std::views::split(message, '\n')) {
+      const std::string_view text(line);
+      say(text.starts_with('\t') ? concat("    ", text.substr(1)) : std::string(text));
+    }
+    return outcome.exit_code & 0xff;
+  }
+
+ private:
+  lua::Script script_;
+};
+
+}  // namespace
+
+std::unique_ptr<Guest> load_script(const RunCommand& command) {
+  if (command.invoke || !command.dirs.empty() || !command.env.empty()) {
+    throw Error("--invoke, --dir and --env are for WebAssembly: a Lua script has your files and environment");
+  }
+  // Lua reads it later, but a file that cannot be read is bad input, not the script's error.
+  if (std::error_code ignored; !std::filesystem::is_fifo(command.program, ignored)) read_text(command.program, 1024);
+  return std::make_unique<ScriptGuest>(command);
+}
+
+}  // namespace wasmscope::helper
