@@ -31,41 +31,50 @@ constexpr AllocatorKind c_allocators[] = {
 constexpr std::string_view c_prefixes[] = {"",    "dl",      "emscripten_builtin_", "emmalloc_",
                                            "mi_", "__libc_", "internal_",           "default_"};
 
-constexpr AllocatorKind rust_allocators[] = {
-    {"alloc", like_malloc, 2},
-    {"alloc_zeroed", like_malloc, 2},
-    {"realloc", {.size = 3, .block = 0}, 4},
-    {"dealloc", like_free, 3},
-};
-/// The entry points, the default allocator's and a #[global_allocator]'s.
+/// Rust's entry points, its default allocator's and a #[global_allocator]'s.
 constexpr std::string_view rust_prefixes[] = {"__rust_", "__rdl_", "__rg_"};
 
-const AllocatorKind* find_kind(std::span<const AllocatorKind> kinds, std::string_view name) {
-  const auto found = std::ranges::find(kinds, name, &AllocatorKind::name);
-  return found == kinds.end() ? nullptr : &*found;
-}
-
-const AllocatorKind* find_kind(std::span<const AllocatorKind> kinds, std::span<const std::string_view> prefixes,
-                               std::string_view name) {
-  for (const std::string_view prefix : prefixes) {
-    if (!name.starts_with(prefix)) continue;
-    if (const AllocatorKind* kind = find_kind(kinds, name.substr(prefix.size()))) return kind;
-  }
-  return nullptr;
+const AllocatorKind* find_kind(std::string_view name) {
+  const auto found = std::ranges::find(c_allocators, name, &AllocatorKind::name);
+  return found == std::end(c_allocators) ? nullptr : &*found;
 }
 
 std::string_view without_parameters(std::string_view name) { return name.substr(0, name.find('(')); }
 
 /// An optimiser may have dropped a parameter, and then the others' places are unknown.
-std::optional<Allocator> find_standard_allocator(std::string_view name, std::size_t parameters) {
+std::optional<Allocator> find_c_allocator(std::string_view name, std::size_t parameters) {
+  for (const std::string_view prefix : c_prefixes) {
+    const AllocatorKind* kind = name.starts_with(prefix) ? find_kind(name.substr(prefix.size())) : nullptr;
+    if (kind != nullptr && kind->parameters == parameters) return kind->allocator;
+  }
+  return std::nullopt;
+}
+
+std::optional<Allocator> find_cpp_allocator(std::string_view name) {
   const std::string_view base = without_parameters(name);
   // A placement form is handed its memory.
   if ((base == "operator new" || base == "operator new[]") && !name.contains('*')) return like_malloc;
   if ((base == "operator delete" || base == "operator delete[]") && !name.contains(", void*")) return like_free;
-  if (name.starts_with("__rustc")) name.remove_prefix(name.rfind(':') + 1);
-  const AllocatorKind* kind = find_kind(c_allocators, c_prefixes, name);
-  if (kind == nullptr) kind = find_kind(rust_allocators, rust_prefixes, name);
-  return kind != nullptr && kind->parameters == parameters ? std::optional(kind->allocator) : std::nullopt;
+  return std::nullopt;
+}
+
+/// A release build drops `self`, an alignment or an old size where it can, so places count from the safer end. It may
+/// also inline the entry points, which leaves the dlmalloc crate's methods.
+std::optional<Allocator> find_rust_allocator(std::string_view name, std::size_t parameters) {
+  if (parameters == 0 || parameters > Allocator::max_parameters) return std::nullopt;
+  const auto last = static_cast<std::uint8_t>(parameters - 1);
+  const std::string_view item = name.substr(name.rfind(':') + 1);
+  if (name.substr(name.starts_with('<') ? 1 : 0).starts_with("dlmalloc::dlmalloc::Dlmalloc<")) {
+    if (item == "malloc" || item == "memalign") return Allocator{.size = last};
+    if (item == "free") return Allocator{.block = last};
+  }
+  for (const std::string_view prefix : rust_prefixes) {
+    const std::string_view verb = item.starts_with(prefix) ? item.substr(prefix.size()) : "";
+    if (verb == "alloc" || verb == "alloc_zeroed") return like_malloc;
+    if (verb == "dealloc") return like_free;
+    if (verb == "realloc" && last != 0) return Allocator{.size = last, .block = 0};
+  }
+  return std::nullopt;
 }
 
 struct NamedAllocator {
@@ -75,8 +84,7 @@ struct NamedAllocator {
 
 NamedAllocator parse_named(std::string_view text) {
   const std::size_t sign = text.rfind('=');
-  return {text.substr(0, sign),
-          find_kind(c_allocators, sign == std::string_view::npos ? "malloc" : text.substr(sign + 1))};
+  return {text.substr(0, sign), find_kind(sign == std::string_view::npos ? "malloc" : text.substr(sign + 1))};
 }
 
 bool fits(Allocator allocator, std::size_t parameters, std::size_t results) {
@@ -103,7 +111,9 @@ bool names_allocator(std::string_view named, std::string_view name) {
 
 std::optional<Allocator> find_allocator(std::string_view name, std::size_t parameters, std::size_t results,
                                         std::span<const std::string> named) {
-  std::optional<Allocator> allocator = find_standard_allocator(name, parameters);
+  std::optional<Allocator> allocator = find_c_allocator(name, parameters);
+  if (!allocator) allocator = find_cpp_allocator(name);
+  if (!allocator) allocator = find_rust_allocator(name, parameters);
   for (const std::string& text : named) {
     if (names_allocator(text, name)) allocator = parse_named(text).kind->allocator;
   }

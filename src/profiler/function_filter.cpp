@@ -67,10 +67,13 @@ bool FunctionFilter::has_unmatched_glob() const {
   return !all_matched(include_) || !all_matched(exclude_) || !all_matched(trace_) || !all_matched(allocators_);
 }
 
-void FunctionFilter::report(Warnings& warnings) {
+void FunctionFilter::report(const std::vector<FunctionId>& seen, Warnings& warnings) {
+  if (!has_unmatched_glob()) return;
   // A runtime may ask only about the functions that it runs, and a glob that names another one is no mistake.
-  for (FunctionId function = 0; function < registry_.size() && has_unmatched_glob(); ++function) {
-    flags_for(registry_.describe(function).name);
+  const std::vector<FunctionId> candidates = registry_.with_neighbours(seen);
+  const std::size_t count = candidates.empty() ? registry_.size() : candidates.size();
+  for (FunctionId index = 0; index < count && has_unmatched_glob(); ++index) {
+    flags_for(registry_.describe(candidates.empty() ? index : candidates[index]).name);
   }
   const auto warn = [&warnings](const char* option, const std::vector<Glob>& globs) {
     for (const Glob& glob : globs) {

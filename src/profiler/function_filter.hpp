@@ -21,8 +21,8 @@ class FunctionFilter {
   InstrumentationFlags flags(FunctionId function);
   /// The functions that a runtime has asked about.
   std::vector<FunctionId> asked() const;
-  /// Warns of each glob that matches no registered function.
-  void report(Warnings& warnings);
+  /// Warns of each glob that matches no function of the programs that these belong to, or with none, of any program.
+  void report(const std::vector<FunctionId>& seen, Warnings& warnings);
 
  private:
   struct Glob {

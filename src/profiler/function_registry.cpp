@@ -46,14 +46,30 @@ void FunctionRegistry::warn_about(FunctionId function, std::string warning) {
   if (!std::ranges::contains(warnings, warning)) warnings.push_back(std::move(warning));
 }
 
-void FunctionRegistry::report(const std::vector<FunctionId>& functions, Warnings& warnings) const {
-  std::vector<bool> reported(blocks_.size());
+std::vector<const FunctionRegistry::Block*> FunctionRegistry::blocks_of(
+    const std::vector<FunctionId>& functions) const {
+  std::vector<const Block*> found;
+  std::vector<bool> is_found(blocks_.size());
   for (const FunctionId function : functions) {
     if (function >= size_) continue;
     const std::size_t block = block_of(function);
-    if (reported[block]) continue;
-    reported[block] = true;
-    for (const std::string& warning : blocks_[block].warnings) warnings.add(warning);
+    if (!is_found[block]) found.push_back(&blocks_[block]);
+    is_found[block] = true;
+  }
+  return found;
+}
+
+std::vector<FunctionId> FunctionRegistry::with_neighbours(const std::vector<FunctionId>& functions) const {
+  std::vector<FunctionId> all;
+  for (const Block* block : blocks_of(functions)) {
+    for (std::uint32_t index = 0; index < block->count; ++index) all.push_back(block->first + index);
+  }
+  return all;
+}
+
+void FunctionRegistry::report(const std::vector<FunctionId>& functions, Warnings& warnings) const {
+  for (const Block* block : blocks_of(functions)) {
+    for (const std::string& warning : block->warnings) warnings.add(warning);
   }
 }
 

@@ -31,6 +31,8 @@ class FunctionRegistry {
 
   /// See Recorder::warn_about.
   void warn_about(FunctionId function, std::string warning);
+  /// All the functions that were registered with any of these.
+  std::vector<FunctionId> with_neighbours(const std::vector<FunctionId>& functions) const;
   /// Adds the warnings about the blocks that hold any of these functions.
   void report(const std::vector<FunctionId>& functions, Warnings& warnings) const;
 
@@ -43,6 +45,7 @@ class FunctionRegistry {
   };
 
   std::size_t block_of(FunctionId function) const;
+  std::vector<const Block*> blocks_of(const std::vector<FunctionId>& functions) const;
 
   std::vector<Block> blocks_;
   std::unordered_map<std::string, std::size_t> block_by_key_;

@@ -71,7 +71,7 @@ Profile Session::assemble(Timeline timeline, MarkerLog markers, double end_ms) {
   timeline.report(warnings);
   markers.report(warnings);
   if (spans_) spans_->report(warnings);
-  filter_.report(warnings);
+  filter_.report(seen, warnings);
   runtime_warnings_.append_to(profile.warnings);
   warnings.append_to(profile.warnings);
   return profile;

@@ -4,6 +4,8 @@
 #include <unordered_map>
 #include <utility>
 
+#include "profiler/error.hpp"
+#include "runtime/interp/frames.hpp"
 #include "runtime/symbols/module_symbols.hpp"
 #include "runtime/wasm/instruction.hpp"
 
@@ -106,5 +108,25 @@ class TallyWriter {
 }  // namespace
 
 Tallies add_tallies(const Function& function, ir::Body& body) { return TallyWriter(function, body).run(); }
+
+void offer_lines(const Instance& instance, Hooks& hooks) {
+  if (instance.counts_lines) return hooks.offer(Measure::lines);
+  hooks.deny(Measure::lines,
+             concat(instance.name, instance.symbols->has_lines() ? " was started for sample mode"
+                                                                 : " has no DWARF line tables: compile it with -g"));
+}
+
+void prepare_block_counts(Context& context) {
+  const Code* code = context.frame->function->code.get();
+  if (code == nullptr || !code->tallies.lines || choose_block_counts(context)) return;
+  context.hooks.lines().attach(context.hooks.counted_node(), code->tallies.lines);
+  choose_block_counts(context);
+}
+
+void untally(Context& context, Position position) {
+  const std::vector<Tallies::Block>& blocks = context.frame->function->code->tallies.blocks;
+  const auto block = std::ranges::lower_bound(blocks, position, {}, &Tallies::Block::end);
+  if (block != blocks.end() && block->end != position) --context.block_counts[block->counter];
+}
 
 }  // namespace wasmscope::interp

@@ -8,7 +8,6 @@
 #include "runtime/interp/frames.hpp"
 #include "runtime/interp/line_tallies.hpp"
 #include "runtime/interp/translator.hpp"
-#include "runtime/symbols/module_symbols.hpp"
 
 namespace wasmscope::interp {
 namespace {
@@ -112,19 +111,13 @@ void Machine::flags_changed() {
     if ((flags & instrument::enter) != 0) frame.token = context_.hooks.seed(frame.function->id);
   }
   allocations_.restart({root_frame() + 1, context_.frame + 1});
-  if (context_.frame != root_frame()) prepare_block_counts();
+  if (context_.frame != root_frame()) prepare_block_counts(context_);
 }
 
 void Machine::make_offers() {
   for (Instance& instance : store_.instances()) {
     allocations_.find_allocators(instance);
-    if (instance.counts_lines) {
-      context_.hooks.offer(Measure::lines);
-    } else if (instance.symbols->has_lines()) {
-      context_.hooks.deny(Measure::lines, concat(instance.name, " was started for sample mode"));
-    } else {
-      context_.hooks.deny(Measure::lines, concat(instance.name, " has no DWARF line tables: compile it with -g"));
-    }
+    offer_lines(instance, context_.hooks);
   }
 }
 
@@ -142,20 +135,6 @@ void Machine::compile(Function& function) {
   // Last, since it is what lets the handlers make the call.
   function.entry = function.code->words.data();
   function.frame_bytes = frame_bytes;
-}
-
-void Machine::prepare_block_counts() {
-  const Code* code = context_.frame->function->code.get();
-  if (code == nullptr || !code->tallies.lines || choose_block_counts(context_)) return;
-  context_.hooks.lines().attach(context_.hooks.counted_node(), code->tallies.lines);
-  choose_block_counts(context_);
-}
-
-void Machine::untally(Position position) {
-  const std::vector<Tallies::Block>& blocks = context_.frame->function->code->tallies.blocks;
-  const auto block = std::ranges::lower_bound(blocks, position, {}, &Tallies::Block::end);
-  if (block == blocks.end() || block->end == position) return;
-  --context_.block_counts[block->counter];
 }
 
 InstrumentationFlags Machine::eager_flags(const Function& function) const {
@@ -190,7 +169,7 @@ Machine::Stop Machine::resume() {
 
 bool Machine::serve_in_passing() {
   if (context_.request == Request::tally) {
-    prepare_block_counts();
+    prepare_block_counts(context_);
     ++context_.block_counts[registers_.ip[-1]];
     return true;
   }
@@ -214,7 +193,7 @@ Machine::Stop Machine::serve_request() {
     case Request::throw_: advance_to(r.count + code.site_at(r.ip).position); return throw_exception();
     case Request::trap:
       advance_to(r.count + code.site_at(r.ip).position);
-      untally(code.site_at(r.ip).position);
+      untally(context_, code.site_at(r.ip).position);
       return trap(describe(context_.trap));
     case Request::tally:
     case Request::grown: break;
@@ -333,7 +312,7 @@ Machine::Stop Machine::throw_exception() {
   registers_.ip = catcher->function->entry + handler->target;
   registers_.count = now_ - handler->position;
   switch_to(catcher->function->instance);
-  prepare_block_counts();
+  prepare_block_counts(context_);
   return std::nullopt;
 }
 

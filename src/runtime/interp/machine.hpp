@@ -62,9 +62,6 @@ class Machine final : Runtime {
   void make_offers();
 
   void compile(Function& function);
-  void prepare_block_counts();
-  /// A trap at this position cut its block short, so that block's lines lose this run.
-  void untally(Position position);
 
   Status run_until_stop();
   Stop resume();

@@ -39,6 +39,15 @@ TEST_CASE("a glob that matches no function is warned of, but not one whose funct
   CHECK(warns_of(profile, "trace glob \"mian\" matched no function"));
 }
 
+TEST_CASE("a glob that matches only a program of an earlier profile is warned of") {
+  World world({"main"});
+  world.recorder.register_functions("earlier", 1, [](std::uint32_t) { return FunctionInfo{.name = "gone"}; });
+  Guest guest(world);
+  world.recorder.start({.exclude = {"gone"}});
+  guest.call(0, 1);
+  CHECK(warns_of(world.recorder.stop(), "exclude glob \"gone\" matched no function"));
+}
+
 TEST_CASE("an excluded function's work falls to its nearest flagged caller, or to a named path") {
   World world({"start", "main", "helper", "leaf"});
   Guest guest(world);

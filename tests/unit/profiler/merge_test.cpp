@@ -44,6 +44,28 @@ TEST_CASE("merged profiles keep a thread each, lined up in time, and share their
   CHECK_THROWS_AS(merged({}), Error);
 }
 
+TEST_CASE("a merge keeps each thread's lines and bytes, and lists each source once") {
+  const Profile idle = profile_from(1000, 0, {.memory = true});
+  Profile first = profile_from(1000, 0);
+  first.has_memory = true;
+  std::ranges::find(first.capabilities, "memory", &Capability::name)->state = CapabilityState::enabled;
+  first.sources = {{.path = "b.c"}, {.path = "c.c", .text = "int c;"}};
+  first.threads[0].lines = {{.source = 0, .line = 3, .instructions = 5}, {.source = 1, .line = 1, .instructions = 6}};
+  Profile second = profile_from(1020, 1);
+  second.sources = {{.path = "a.c"}, {.path = "c.c"}};
+  second.threads[0].lines = {{.source = 1, .line = 2, .instructions = 7}};
+  second.threads[0].heap = {{.time_ms = 1, .live_bytes = 9}};
+
+  const Profile profile = merged({idle, first, second});
+  CHECK(profile.has_memory);
+  CHECK(std::ranges::find(profile.capabilities, "memory", &Capability::name)->state == CapabilityState::enabled);
+  CHECK(profile.sources ==
+        std::vector<SourceFile>{{.path = "a.c"}, {.path = "b.c"}, {.path = "c.c", .text = "int c;"}});
+  CHECK(profile.threads[1].lines == std::vector<LineCost>{{0, 1, 3, 5}, {0, 2, 1, 6}});
+  CHECK(profile.threads[2].lines == std::vector<LineCost>{{0, 2, 2, 7}});
+  CHECK(profile.threads[2].heap == std::vector<HeapSample>{{21, 9}});
+}
+
 TEST_CASE("functions that one profile tells apart stay apart in a merge") {
   Profile twins = profile_from(1000, 0);
   twins.functions.push_back(twins.functions[0]);
