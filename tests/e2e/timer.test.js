@@ -10,12 +10,9 @@ const isolated = await serveCheckout({ isolated: true });
 test.after(isolated.close);
 const program = [...readFileSync(missesAgainstArithmetic())];
 
-// The interpreter follows the timer by glances, and gives the misses 6 to 10 points too few. No timer would give 40.
-const POINTS = { interpreter: 20, jit: 10 };
-
-for (const [engine, points] of Object.entries(POINTS)) {
+for (const engine of ['interpreter', 'jit']) {
   for (const mode of ['exact', 'sample']) {
-    test(`${engine}, ${mode} mode: cache misses against arithmetic, 20 µs apart, within ${points} points`, async (t) => {
+    test(`${engine}, ${mode} mode: cache misses against arithmetic, 20 µs apart, within 10 points`, async (t) => {
       const page = await openPackage(t, browser, isolated);
       const { measured, truth } = await page.evaluate(
         async (program, engine, mode) => {
@@ -30,7 +27,7 @@ for (const [engine, points] of Object.entries(POINTS)) {
       );
       t.diagnostic(`the misses' share: ${[measured, truth].map(([a, b]) => (a / (a + b)).toFixed(3)).join(' for ')}`);
       assert.ok(truth[0] > 2 * truth[1], 'the misses cost enough for instruction counts to be the wrong answer');
-      assertShares(measured, truth, points);
+      assertShares(measured, truth, 10);
     });
   }
 }

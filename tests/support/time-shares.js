@@ -35,21 +35,38 @@ export function missesAgainstArithmetic() {
       (global.set $seed (i32.add (local.get $x) (local.tee $i (global.get $salt))))
       (global.set $salt (i32.add (local.get $i) (i32.const 2))))`;
   // A clock read between the two would tell the profiler the answer, so the truth comes from twins that run alone.
-  // Their quickest batch is one that nothing interrupted.
-  const calibrate = (best, name) => `
+  // Their median batch is one that nothing interrupted. The quickest would not do: on a shared core arithmetic runs at
+  // half its best speed for much of the time, and waiting for memory does not.
+  const BATCHES = 60;
+  const [MISSES, ARITHMETIC] = [0x8008000, 0x8009000];
+  const calibrate = (batches, name) => `
     (local.set $took (i64.const 0))
-    ${addTime('$took', repeat('$j', 20, `(call ${name})`))}
-    (if (i64.lt_u (local.get $took) (local.get ${best})) (then (local.set ${best} (local.get $took))))`;
+    ${addTime('$took', repeat('$j', 10, `(call ${name})`))}
+    (i64.store offset=${batches} (i32.shl (local.get $i) (i32.const 3)) (local.get $took))`;
+  const batch = (index) => `(i64.load (i32.add (local.get $batches) (i32.shl (local.get ${index}) (i32.const 3))))`;
+  // The least batch that half of them are no longer than.
+  const median = `
+    (func $median (param $batches i32) (result i64) (local $i i32) (local $j i32) (local $below i32) (local $least i64)
+      (local.set $least (i64.const -1))
+      ${repeat(
+        '$i',
+        BATCHES,
+        `(local.set $below (i32.const 0))
+         ${repeat('$j', BATCHES, `(local.set $below (i32.add (local.get $below) (i64.le_u ${batch('$j')} ${batch('$i')})))`)}
+         (if (i32.and (i32.ge_u (local.get $below) (i32.const ${BATCHES / 2})) (i64.lt_u ${batch('$i')} (local.get $least)))
+           (then (local.set $least ${batch('$i')})))`,
+      )}
+      (local.get $least))`;
   return assembleWasi(
     '',
     `(global $seed (mut i32) (i32.const 1)) (global $salt (mut i32) (i32.const 0))
      ${kernel('$misses', 'i32.load8_u')} ${kernel('$misses_twin', 'i32.load8_u')}
      ${kernel('$arithmetic', 'i32.clz')} ${kernel('$arithmetic_twin', 'i32.clz')}
-     (func (export "run") (result i64 i64) (local $i i32) (local $j i32) (local $a i64) (local $b i64) (local $took i64)
+     ${median}
+     (func (export "run") (result i64 i64) (local $i i32) (local $j i32) (local $took i64)
        (drop (memory.grow (i32.const 2048)))
        (memory.fill (i32.const 256) (i32.const 2) (i32.const 0x8000000))
-       (local.set $a (local.tee $b (i64.const -1)))
-       ${repeat('$i', 30, calibrate('$a', '$misses_twin') + calibrate('$b', '$arithmetic_twin') + repeat('$j', 1500, '(call $misses) (call $arithmetic)'))}
-       (local.get $a) (local.get $b))`,
+       ${repeat('$i', BATCHES, calibrate(MISSES, '$misses_twin') + calibrate(ARITHMETIC, '$arithmetic_twin') + repeat('$j', 500, '(call $misses) (call $arithmetic)'))}
+       (call $median (i32.const ${MISSES})) (call $median (i32.const ${ARITHMETIC})))`,
   );
 }
