@@ -19,7 +19,7 @@ const SUITES = {
   lua: luaSuite,
   python: pythonSuite,
 };
-const PROGRAMS = ['sqlite', 'lua', 'float', 'simd', 'fib'];
+const PROGRAMS = ['sqlite', 'lua', 'float', 'simd', 'fib', 'lines'];
 const USAGE = `Usage: scripts/bench [options]
   --suite NAME                ${Object.keys(SUITES).join(', ')}; repeatable (default: all)
   --program NAME              ${PROGRAMS.join(', ')}; repeatable (default: all)

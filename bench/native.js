@@ -33,6 +33,7 @@ export async function nativeSuite({ programs, peers, rounds }) {
       unprofiled: ours('--no-profile'),
       exact: ours('-o', output),
       sample: ours('-o', output, '--mode', 'sample'),
+      memory: ours('-o', output, '--memory'),
     };
     for (const { name, value } of peers)
       contenders[name] = () => timeProcess('sh', ['-c', `${value} "$1"`, 'sh', path]);
@@ -44,6 +45,7 @@ export async function nativeSuite({ programs, peers, rounds }) {
         ...['V8 JIT', ...peerNames].map((name) => ['unprofiled', name]),
         ['exact', 'unprofiled'],
         ['sample', 'unprofiled'],
+        ['memory', 'unprofiled'],
       ],
     });
   }

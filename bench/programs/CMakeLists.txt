@@ -23,3 +23,11 @@ wasmscope_bench_program(float)
 wasmscope_bench_program(simd OPTIONS -msimd128)
 # Both the compiler and an -O2 link would trade calls, which are what this one measures, for loops and inlining.
 wasmscope_bench_program(fib OPTIONS -O1 -fno-optimize-sibling-calls)
+
+# Lua again with DWARF, for the cost of counting source lines. Only the benchmarks need it.
+wasmscope_guest(lines-bench SOURCES lua-bench.c ${lua_sources} OPTIONS -gline-tables-only
+                LINK_OPTIONS --no-entry -sINITIAL_MEMORY=64MB -sSTACK_SIZE=1MB)
+target_include_directories(guest_lines-bench SYSTEM PRIVATE ${lua_include})
+target_compile_options(guest_lines-bench PRIVATE -include ${CMAKE_CURRENT_SOURCE_DIR}/lua-config.h)
+set_target_properties(guest_lines-bench PROPERTIES EXCLUDE_FROM_ALL ON)
+add_dependencies(bench_programs guest_lines-bench)
