@@ -5,6 +5,7 @@
 #ifndef WASMSCOPE_HOOKS_H
 #define WASMSCOPE_HOOKS_H
 
+#include <stddef.h>
 #include <stdint.h>
 
 #ifdef WASMSCOPE_DISABLE
@@ -27,6 +28,9 @@ typedef uint32_t wasmscope_function;
 typedef uint64_t wasmscope_token;
 typedef uint32_t wasmscope_stack;
 #define WASMSCOPE_MAIN_STACK 0u
+/// Keeps apart the blocks of interpreters that may use the same addresses.
+typedef uint32_t wasmscope_heap;
+#define WASMSCOPE_MAIN_HEAP 0u
 
 typedef enum {
   WASMSCOPE_SCRIPT,    ///< Runs in the interpreter, which polls.
@@ -53,6 +57,9 @@ WASMSCOPE_HOOK(wasmscope_function wasmscope_register_variant(const char* name, c
 WASMSCOPE_HOOK(uint32_t wasmscope_flags(wasmscope_function function), { return 0; })
 
 WASMSCOPE_HOOK(wasmscope_token wasmscope_enter(wasmscope_function function), { return 0; })
+/// Enters a builtin whose work may grow with `size`, such as its argument's length. The call is timed if that is far
+/// above what its quick calls have had, and always for UINT32_MAX.
+WASMSCOPE_HOOK(wasmscope_token wasmscope_enter_sized(wasmscope_function function, uint32_t size), { return 0; })
 /// Enters a call that began earlier, and so is not counted.
 WASMSCOPE_HOOK(wasmscope_token wasmscope_seed(wasmscope_function function), { return 0; })
 /// Ends the call, and any that were skipped above it. A tail call leaves first.
@@ -75,6 +82,18 @@ WASMSCOPE_HOOK(wasmscope_stack wasmscope_stack_switch(wasmscope_stack stack), { 
 /// Ends its calls. If it was current, the main stack becomes so.
 WASMSCOPE_HOOK(void wasmscope_stack_destroy(wasmscope_stack stack), {})
 
+/// Charges a block to the innermost call that is not a builtin's. To move or resize one, free it and allocate it again.
+/// Both ignore a null block, and do nothing unless the running profile wants memory.
+WASMSCOPE_HOOK(void wasmscope_allocate(wasmscope_heap heap, const void* block, size_t size), {})
+WASMSCOPE_HOOK(void wasmscope_free(wasmscope_heap heap, const void* block), {})
+/// Whether the running profile does. In a watcher: the one that is about to start or stop.
+WASMSCOPE_HOOK(int wasmscope_wants_memory(void), { return 0; })
+WASMSCOPE_HOOK(wasmscope_heap wasmscope_heap_create(void), { return 0; })
+/// Call it before the interpreter is torn down. Its blocks stay retained, and no longer add to the live bytes.
+WASMSCOPE_HOOK(void wasmscope_heap_destroy(wasmscope_heap heap), {})
+/// Tells a profile that wants memory why this interpreter's is missing, in a clause with no full stop.
+WASMSCOPE_HOOK(void wasmscope_no_memory(const char* reason), {})
+
 /// Put a marker or a warning in the running profile, if there is one.
 WASMSCOPE_HOOK(void wasmscope_mark(const char* name), {})
 WASMSCOPE_HOOK(void wasmscope_warn(const char* text), {})
@@ -92,6 +111,7 @@ typedef struct {
   const char* const* include;
   const char* const* exclude;
   const char* const* trace;
+  int memory;
 } wasmscope_options;
 
 /// These two return null, or what went wrong. `options` may be null.

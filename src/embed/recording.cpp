@@ -33,7 +33,8 @@ const char* wasmscope_start(const wasmscope_options* options) {
   ProfileOptions profile{.mode = given.mode == WASMSCOPE_SAMPLE ? Mode::sample : Mode::exact,
                          .include = glob_list(given.include),
                          .exclude = glob_list(given.exclude),
-                         .trace = glob_list(given.trace)};
+                         .trace = glob_list(given.trace),
+                         .memory = given.memory != 0};
   if (given.interval_ms != 0) profile.interval_ms = given.interval_ms;
   if (const char* refusal = hooked_recorder().why_not_start(profile)) return refusal;
   hooked_recorder().start(std::move(profile));

@@ -20,6 +20,7 @@ export interface FunctionOptions {
 export interface WasmHooks {
   flags(id: number): number;
   enter(id: number): bigint;
+  enterSized(id: number, size: number): bigint;
   seed(id: number): bigint;
   leave(call: bigint): void;
   resume(call: bigint): void;
@@ -29,6 +30,12 @@ export interface WasmHooks {
   createStack(): number;
   switchStack(stack: number): number;
   destroyStack(stack: number): void;
+  /** An address is any 32-bit number but 0 that is unique among the heap's live blocks. Heap 0 always exists. */
+  allocate(heap: number, address: number, size: number): void;
+  free(heap: number, address: number): void;
+  wantsMemory(): 0 | 1;
+  createHeap(): number;
+  destroyHeap(heap: number): void;
 }
 
 /** Each does what its namesake in wasmscope/hooks.h does. */
@@ -36,6 +43,7 @@ export interface Hooks extends WasmHooks {
   register(name: string, options?: FunctionOptions): number;
   mark(name: string): void;
   warn(text: string): void;
+  noMemory(reason: string): void;
   /** Returns a function that ends the watch. */
   watch(watcher: Watcher): () => void;
 }
@@ -43,6 +51,7 @@ export interface Hooks extends WasmHooks {
 export interface CoreHooks {
   registerFunction(name: string, file: string, line: number, kind: number, variant: number): number;
   addWarning(text: string): void;
+  denyMemory(reason: string): void;
   watchProfiles(watcher: (mode: number) => void): void;
   readonly [exported: `_wasmscope_${string}`]: unknown;
 }
@@ -51,6 +60,7 @@ export interface CoreHooks {
 const WASM_HOOKS: Record<keyof WasmHooks, string> = {
   flags: 'wasmscope_flags',
   enter: 'wasmscope_enter',
+  enterSized: 'wasmscope_enter_sized',
   seed: 'wasmscope_seed',
   leave: 'wasmscope_leave',
   resume: 'wasmscope_resume',
@@ -60,6 +70,11 @@ const WASM_HOOKS: Record<keyof WasmHooks, string> = {
   createStack: 'wasmscope_stack_create',
   switchStack: 'wasmscope_stack_switch',
   destroyStack: 'wasmscope_stack_destroy',
+  allocate: 'wasmscope_allocate',
+  free: 'wasmscope_free',
+  wantsMemory: 'wasmscope_wants_memory',
+  createHeap: 'wasmscope_heap_create',
+  destroyHeap: 'wasmscope_heap_destroy',
 };
 
 /** The hooks by their names in C, for an instance's imports. */
@@ -102,6 +117,10 @@ export function createHooks(core: CoreHooks, mark: Hooks['mark']): Hooks {
     warn(warning) {
       check('hooks.warn: the text', warning, text);
       core.addWarning(warning);
+    },
+    noMemory(reason) {
+      check('hooks.noMemory: the reason', reason, text);
+      core.denyMemory(reason);
     },
     watch(watcher) {
       check('hooks.watch: the watcher', watcher, callback);

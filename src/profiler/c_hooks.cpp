@@ -66,6 +66,9 @@ WASMSCOPE_EXPORT uint32_t wasmscope_flags(wasmscope_function function) {
 }
 
 WASMSCOPE_EXPORT wasmscope_token wasmscope_enter(wasmscope_function function) { return tracker().enter(function); }
+WASMSCOPE_EXPORT wasmscope_token wasmscope_enter_sized(wasmscope_function function, uint32_t size) {
+  return tracker().enter_sized(function, size);
+}
 WASMSCOPE_EXPORT wasmscope_token wasmscope_seed(wasmscope_function function) { return tracker().seed(function); }
 WASMSCOPE_EXPORT void wasmscope_leave(wasmscope_token call) { tracker().leave(call); }
 WASMSCOPE_EXPORT void wasmscope_resume(wasmscope_token call) { tracker().resume(call); }
@@ -76,6 +79,17 @@ WASMSCOPE_EXPORT void wasmscope_pause_late() { tracker().pause_late(); }
 WASMSCOPE_EXPORT wasmscope_stack wasmscope_stack_create() { return tracker().create_stack(); }
 WASMSCOPE_EXPORT wasmscope_stack wasmscope_stack_switch(wasmscope_stack stack) { return tracker().switch_stack(stack); }
 WASMSCOPE_EXPORT void wasmscope_stack_destroy(wasmscope_stack stack) { tracker().destroy_stack(stack); }
+
+WASMSCOPE_EXPORT int wasmscope_wants_memory() { return tracker().wants_memory() ? 1 : 0; }
+WASMSCOPE_EXPORT wasmscope_heap wasmscope_heap_create() { return tracker().create_heap(); }
+WASMSCOPE_EXPORT void wasmscope_heap_destroy(wasmscope_heap heap) { tracker().destroy_heap(heap); }
+WASMSCOPE_EXPORT void wasmscope_allocate(wasmscope_heap heap, const void* block, size_t size) {
+  tracker().allocate(heap, reinterpret_cast<std::uintptr_t>(block), size);
+}
+WASMSCOPE_EXPORT void wasmscope_free(wasmscope_heap heap, const void* block) {
+  tracker().free(heap, reinterpret_cast<std::uintptr_t>(block));
+}
+void wasmscope_no_memory(const char* reason) { tracker().deny_memory(wasmscope::or_empty(reason)); }
 
 void wasmscope_mark(const char* name) { wasmscope::hooked_recorder().mark(wasmscope::or_empty(name)); }
 void wasmscope_warn(const char* text) { wasmscope::hooked_recorder().warn(wasmscope::or_empty(text)); }

@@ -6,6 +6,7 @@
 #include <utility>
 #include <vector>
 
+#include "profiler/builtin_timing.hpp"
 #include "profiler/function_registry.hpp"
 #include "profiler/hooks.hpp"
 #include "wasmscope/hooks.h"
@@ -22,22 +23,29 @@ class Tracker final : public Runtime {
   InstrumentationFlags flags(wasmscope_function function);
 
   [[gnu::always_inline]] wasmscope_token enter(wasmscope_function function) {
-    steps_ += steps_per_hook;
-    if (state_ == State::running && function < functions_.size() && !hooks_.poll_due(steps_)) [[likely]] {
+    const Work now = steps_ += steps_per_hook;
+    const wasmscope_token call = top_ + 1;
+    if (call < ceiling_ && function < function_count_ && !hooks_.poll_due(now)) [[likely]] {
       const Function& known = functions_[function];
       Hooks::Token below = 0;
-      if (steps_ < known.plain_until && hooks_.try_enter(known.id, 0, below)) [[likely]] {
-        return push(function, below);
+      if (now < known.plain_until && hooks_.try_enter<false>(known.id, 0, below)) [[likely]] {
+        frames_[static_cast<std::uint32_t>(call)] = {function, below};
+        return top_ = call;
       }
     }
-    return enter_slowly(function, false);
+    return enter_slowly(function, false, 0);
+  }
+
+  [[gnu::always_inline]] wasmscope_token enter_sized(wasmscope_function function, std::uint32_t size) {
+    const bool is_large = function < function_count_ && functions_[function].is_large(size);
+    return is_large ? enter_slowly(function, false, size) : enter(function);
   }
 
   [[gnu::always_inline]] void leave(wasmscope_token call) {
-    steps_ += steps_per_hook;
-    if (state_ == State::running && call == top_ && depth() > 1 && !traces_ && !hooks_.poll_due(steps_)) [[likely]] {
-      hooks_.leave_untimed(frames_[depth()].below, 0);
-      --top_;
+    const Work now = steps_ += steps_per_hook;
+    if (call == top_ && call > floor_ && !hooks_.poll_due(now)) [[likely]] {
+      top_ = call - 1;
+      hooks_.leave_untimed(frames_[static_cast<std::uint32_t>(call)].below);
     } else {
       unwind(call, 1);
     }
@@ -49,7 +57,7 @@ class Tracker final : public Runtime {
     return left != 0 && left <= max_steps_left ? static_cast<std::uint32_t>(left) : poll_slowly();
   }
 
-  wasmscope_token seed(wasmscope_function function) { return enter_slowly(function, true); }
+  wasmscope_token seed(wasmscope_function function) { return enter_slowly(function, true, 0); }
   void resume(wasmscope_token call) { unwind(call, 0); }
   void pause();
   void pause_late();
@@ -57,6 +65,13 @@ class Tracker final : public Runtime {
   wasmscope_stack create_stack();
   wasmscope_stack switch_stack(wasmscope_stack stack);
   void destroy_stack(wasmscope_stack stack);
+
+  bool wants_memory() const { return wants_memory_; }
+  wasmscope_heap create_heap();
+  void destroy_heap(wasmscope_heap heap);
+  void allocate(wasmscope_heap heap, std::uint64_t address, std::uint64_t size);
+  void free(wasmscope_heap heap, std::uint64_t address);
+  void deny_memory(std::string reason);
 
   void watch(wasmscope_watcher watcher, void* context);
   void unwatch(wasmscope_watcher watcher, void* context) { std::erase(watchers_, std::pair(watcher, context)); }
@@ -79,9 +94,14 @@ class Tracker final : public Runtime {
     FunctionId id = no_function;
     bool is_builtin = false;
     bool is_listed = true;
-    Work plain_until = 0;          // until then a call needs neither its flags nor the clock
-    Work timed_from = 0;           // for a builtin
-    std::int32_t quick_calls = 0;  // timed in a row; negative after a slow one
+    Work plain_until = 0;  // until then a call needs neither its flags nor the clock
+
+    // For a builtin.
+    BuiltinTiming calls;
+    BuiltinTiming after_callbacks;
+    std::uint32_t quick_size = 128;  // the largest that a quick call has had
+
+    bool is_large(std::uint32_t size) const { return size / 2 >= quick_size; }
   };
 
   struct Frame {
@@ -92,6 +112,7 @@ class Tracker final : public Runtime {
   struct Stack {
     std::vector<Frame> frames = std::vector<Frame>(8);  // calls are at 1 to depth
     std::uint32_t depth = 0;                            // while it is not current
+    std::uint32_t clocked_depth = 0;                    // calls up to here were alive when the clock was read
     std::uint64_t profile = 0;                          // the one that `suspended` belongs to
     SuspendedStack suspended;
   };
@@ -105,37 +126,52 @@ class Tracker final : public Runtime {
   wasmscope_stack current() const { return static_cast<wasmscope_stack>(top_ >> 32); }
   bool exists(wasmscope_stack stack) const { return stack < stacks_.size() && stacks_[stack] != nullptr; }
 
-  [[gnu::always_inline]] wasmscope_token push(wasmscope_function function, Hooks::Token below) {
-    if (depth() + 1 == capacity_) [[unlikely]] {
-      grow();
-    }
-    ++top_;
-    frames_[depth()] = {function, below};
-    return top_;
-  }
-  void grow();
+  Stack& stack() const { return *stacks_[current()]; }
+  Function& function_at(std::uint32_t depth) { return functions_[frames_[depth].function]; }
+  /// A function that stands for no code.
+  FunctionId add_own(const std::string& name);
+  static HeapLedger::Space space_of(wasmscope_heap heap);
+  NodeId allocating_path();
+
+  void push(wasmscope_function function, Hooks::Token below);
+  /// Sets the limits of the inline paths. It follows every change of the state or of the stack that they did not make.
+  void fence();
   void use_frames_of(wasmscope_stack stack);
   void seed_frames();
 
-  wasmscope_token enter_slowly(wasmscope_function function, bool seeded);
+  wasmscope_token enter_slowly(wasmscope_function function, bool seeded, std::uint32_t size);
   /// Pops to the call, and `more` frames further.
   void unwind(wasmscope_token call, std::uint32_t more);
   std::uint32_t poll_slowly();
   void run();
   void rest();
+  void begin_timing(bool after_callback, std::uint32_t size);
   void end_timing();
+  void watch_builtin_edge();
   /// Comes before anything that reads the clock while the state is running.
-  void set_aside_stall();
+  void look_for_stall();
+  void set_aside(double duration_ms);
 
-  State state_ = State::off;
-  bool traces_ = false;  // this profile has seen a traced function
-  bool paused_ = false;
   Work steps_ = 0;
   wasmscope_token top_ = 0;  // the current stack and its depth
+  // Only calls between these two are entered and left inline. Those below may be traced, timed or outermost.
+  wasmscope_token floor_ = 0;
+  wasmscope_token ceiling_ = 0;
   Frame* frames_ = nullptr;  // the current stack's
-  std::size_t capacity_ = 0;
+  std::uint32_t function_count_ = 1;
   std::vector<Function> functions_ = std::vector<Function>(1);
   Hooks hooks_;
+
+  State state_ = State::off;
+  bool paused_ = false;
+  bool timing_after_callback_ = false;
+  std::uint32_t timed_size_ = 0;
+
+  bool wants_memory_ = false;
+  FunctionId outside_ = no_function;
+  wasmscope_heap heaps_made_ = 0;
+  std::vector<wasmscope_heap> live_heaps_;
+  std::vector<std::string> early_denials_;  // from watchers, who are called before their profile exists
 
   Recorder& recorder_;
   std::vector<wasmscope_function> function_by_id_;

@@ -18,6 +18,8 @@ wasmscope_function register_function(const std::string& name, const std::string&
 
 void warn_from_js(const std::string& text) { wasmscope_warn(text.c_str()); }
 
+void deny_memory_from_js(const std::string& reason) { wasmscope_no_memory(reason.c_str()); }
+
 /// Called at most once.
 void watch_profiles(val watcher) {
   static val kept = std::move(watcher);
@@ -30,6 +32,7 @@ EMSCRIPTEN_BINDINGS(hooks) {
   bind_hooks_to(&recorder());
   emscripten::function(WASMSCOPE_BOUND("registerFunction"), register_function);
   emscripten::function(WASMSCOPE_BOUND("addWarning"), warn_from_js);
+  emscripten::function(WASMSCOPE_BOUND("denyMemory"), deny_memory_from_js);
   emscripten::function(WASMSCOPE_BOUND("watchProfiles"), watch_profiles);
 }
 

@@ -87,7 +87,7 @@ function linkMonitor(hooks: Hooks, python: PythonModule): Monitor {
 /** Tells the monitor where these objects are, in the order of its `known` array. */
 function introduceObjects(pyodide: Pyodide, python: PythonModule, monitor: Monitor): void {
   const { id } = pyodide.pyimport('builtins');
-  const { DISABLE, MISSING } = pyodide.pyimport('sys').monitoring;
+  const { DISABLE, MISSING, restart_events } = pyodide.pyimport('sys').monitoring;
   const types = ['PyFunction', 'PyMethod', 'PyCFunction', 'PyCMethod', 'PyMethodDescr', 'PyType', 'PyCode'];
   const addresses = [
     python.__Py_NoneStruct,
@@ -96,6 +96,7 @@ function introduceObjects(pyodide: Pyodide, python: PythonModule, monitor: Monit
     ...types.map((type) => python[`_${type}_Type`]),
     python.__Py_InitCleanup,
     id(pyodide.pyimport('pyodide.ffi').run_sync),
+    id(restart_events),
   ];
   for (const [index, address] of addresses.entries()) monitor.set_known(index, address);
 }
@@ -139,6 +140,7 @@ class Adapter {
       queueMicrotask(() => this.#hooks.warn('Python is not profiled: other tools hold all the ids of sys.monitoring.'));
       return undefined;
     }
+    this.#hooks.noMemory("wasmscope does not hook Python's allocator");
     monitoring.use_tool_id(tool, 'wasmscope');
     let events = 0;
     for (const [name, callback] of Object.entries(CALLBACKS[mode])) {
@@ -169,7 +171,7 @@ export function profilePyodide(Module: { readonly hooks: Hooks }, pyodide: Pyodi
   const python = (pyodide as { _module?: PythonModule } | undefined)?._module;
   if (!Module?.hooks) throw new TypeError("profilePyodide: the first argument must be wasmscope's Module");
   if (!python) throw new TypeError('profilePyodide: the second argument must be what loadPyodide() resolves to');
-  if (!python.__Py_emscripten_signal_clock || !python._PyUnstable_Code_GetExtra) {
+  if (!python.__Py_emscripten_signal_clock || !python._PyUnstable_Code_GetExtra || !python.__Py_InitCleanup) {
     throw new Error(`profilePyodide: Pyodide ${pyodide.version} does not export what the profiler needs`);
   }
   if (attached.has(pyodide)) throw new Error('profilePyodide: this Pyodide is attached already');

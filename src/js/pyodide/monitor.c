@@ -23,6 +23,10 @@ typedef struct {
   Object *owner, *name, *qualified_name;
   const void* definition;
 } MethodDescriptor;
+typedef struct {
+  Object object;
+  uint32_t length;
+} Container;
 typedef struct Activation {
   uintptr_t tagged_code;
   const struct Activation* caller;
@@ -34,6 +38,8 @@ typedef struct {
 
 FrameObject* PyEval_GetFrame(void);
 long PyLong_AsLong(Object* number);
+Object* PyObject_CallNoArgs(Object* callable);
+unsigned long PyType_GetFlags(Object* type);
 int PyUnstable_Code_GetExtra(Object* code, int index, void** extra);
 int PyUnstable_Code_SetExtra(Object* code, int index, void* extra);
 void* PyMem_RawRealloc(void* block, size_t size);
@@ -72,6 +78,7 @@ enum {
   code_type,
   init_shim,
   run_sync,
+  restart_events,
   known_objects
 };
 
@@ -84,6 +91,7 @@ static struct {
   void* extra;
   Object** live;  // the code objects of Python's own stack, innermost first
   uint32_t live_capacity;
+  double accounted_ms;  // the time of the latest poll, or of the latest event that explains a gap between polls
   uint32_t builtin_count;
   Builtin builtins[builtin_slots];
   unsigned char quick_calls[site_slots];  // in a row, by call site
@@ -178,7 +186,10 @@ static uint32_t read_stack(void) {
 /// Makes our frames those of Python's stack, but for the innermost `skipped`.
 __attribute__((noinline)) static void catch_up(uint32_t skipped) {
   uint32_t unmatched = read_stack();
-  if (state.depth == 0 && unmatched > 0) on_wake();
+  if (state.depth == 0 && unmatched > 0) {
+    on_wake();
+    state.accounted_ms = now_ms();
+  }
   uint32_t kept = 0;
   for (; kept < state.depth; kept++) {
     if (!state.frames[kept].is_code) continue;
@@ -208,8 +219,14 @@ CALLBACK(exact_leave) {
   return state.known[none];
 }
 
-static void enter_builtin(const void* key, Object** args) {
-  push(key, false, wasmscope_enter(function_of_builtin(key, args[2], args[3])));
+/// 0 unless it is a list, tuple, bytes, str or dict.
+static uint32_t length_of(const Object* object) {
+  enum { container_flags = 0x1f << 25 };
+  return PyType_GetFlags(object->type) & container_flags ? ((const Container*)object)->length : 0;
+}
+
+static void enter_builtin(const void* key, Object** args, uint32_t size) {
+  push(key, false, wasmscope_enter_sized(function_of_builtin(key, args[2], args[3]), size));
   // It suspends this stack, and others run meanwhile. Its first event afterwards brings the frames back.
   if (args[2] == state.known[run_sync]) pop_to(0);
 }
@@ -226,7 +243,7 @@ CALLBACK(exact_call) {
   const void* key = builtin_key(args[2], args[3]);
   if (!key) return state.known[none];
   if (state.depth == 0) catch_up(0);
-  enter_builtin(key, args);
+  enter_builtin(key, args, length_of(args[3]));
   return state.known[none];
 }
 
@@ -261,7 +278,7 @@ static unsigned char* quick_calls_at(Object** args) {
 }
 
 CALLBACK(sample_call) {
-  enum { trusted_after = 16 };
+  enum { trusted_after = 8 };
   const void* key = builtin_key(args[2], args[3]);
   if (!key) return state.known[disable];
   unsigned char* quick_calls = quick_calls_at(args);
@@ -270,7 +287,7 @@ CALLBACK(sample_call) {
     return state.known[disable];
   }
   catch_up(0);
-  enter_builtin(key, args);
+  enter_builtin(key, args, UINT32_MAX);
   if (state.depth != 0) state.frames[state.depth - 1].start_ms = now_ms();
   return state.known[none];
 }
@@ -281,7 +298,12 @@ CALLBACK(sample_return) {
   // Frames that a poll found above the builtin's have returned by now.
   catch_up(0);
   const Frame* frame = leave_builtin(key);
-  if (frame && now_ms() - frame->start_ms >= slow_ms) *quick_calls_at(args) = 0;
+  if (!frame) return state.known[none];
+  const double end_ms = now_ms();
+  if (end_ms - frame->start_ms >= slow_ms) {
+    *quick_calls_at(args) = 0;
+    state.accounted_ms = end_ms;
+  }
   return state.known[none];
 }
 
@@ -294,10 +316,19 @@ EMSCRIPTEN_KEEPALIVE void start(wasmscope_mode mode, int extra_index) {
   catch_up(0);
 }
 
+/// A long gap between two polls may be a builtin that has turned slow at a site that is no longer watched.
+static void watch_again_after_stall(void) {
+  const double stall_ms = 25;
+  const double since_ms = state.accounted_ms;
+  state.accounted_ms = now_ms();
+  if (state.accounted_ms - since_ms >= stall_ms) PyObject_CallNoArgs(state.known[restart_events]);
+}
+
 /// Python has checked for signals this often. Returns how many more checks may pass.
 EMSCRIPTEN_KEEPALIVE uint32_t poll(uint32_t checks) {
   enum { steps_per_check = 4 };
   if (state.mode == WASMSCOPE_SAMPLE || state.depth == 0) catch_up(0);
+  if (state.mode == WASMSCOPE_SAMPLE) watch_again_after_stall();
   return wasmscope_poll(checks * steps_per_check) / steps_per_check;
 }
 

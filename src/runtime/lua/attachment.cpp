@@ -1,9 +1,12 @@
 // wasmscope/lua.h. A state is hooked only while a profile runs.
+#include "runtime/lua/attachment.hpp"
+
 #include <algorithm>
 #include <memory>
 #include <unordered_map>
 #include <utility>
 
+#include "runtime/lua/heap.hpp"
 #include "runtime/lua/threads.hpp"
 #include "wasmscope/lua.h"
 
@@ -31,6 +34,11 @@ class Attachment {
     lua_pop(state, 1);
     return slot;
   }
+  /// Null unless the state is attached.
+  static Attachment* of(lua_State* state) {
+    Attachment** const slot = slot_in(state);
+    return slot != nullptr ? *slot : nullptr;
+  }
 
   /// `scratch` is a thread of the state that is kept from the collector, and that nobody else uses.
   explicit Attachment(lua_State* scratch) : scratch_(scratch) {
@@ -44,10 +52,16 @@ class Attachment {
     if (attachment == nullptr) return;
     wasmscope_unwatch(on_profile, attachment);
     attachment->stop();
+    attachment->heap_.close();
     // An allocator that the host has put on top of ours goes on calling it.
     if (attachment->allocate_ == nullptr) delete attachment;
     attachment = nullptr;
   }
+
+  void settle_memory() { heap_.settle(scratch_); }
+  void settle_memory_at_return() { settles_at_return_ = true; }
+  /// Lua cannot collect while it is being closed.
+  void leave_garbage() { heap_.stop(); }
 
  private:
   static void on_profile(void* context, wasmscope_mode mode) {
@@ -76,13 +90,18 @@ class Attachment {
     const bool host_counts = (hosts_hook_.mask & LUA_MASKCOUNT) != 0 && hosts_hook_.count > 0;
     count_ = host_counts ? std::min(hosts_hook_.count, instructions_per_poll) : instructions_per_poll;
     until_hosts_count_ = hosts_hook_.count;
-    const Hook ours{on_event, hosts_hook_.mask | LUA_MASKCALL | LUA_MASKRET | LUA_MASKCOUNT, count_};
+    const bool host_sees_calls = (hosts_hook_.mask & (LUA_MASKCALL | LUA_MASKRET)) != 0;
+    const Hook ours{host_sees_calls ? on_event : on_event_quickly,
+                    hosts_hook_.mask | LUA_MASKCALL | LUA_MASKRET | LUA_MASKCOUNT, count_};
     ours.install(main_);
     for_each_coroutine(scratch_, [&](lua_State* state) {
       const lua_Hook present = lua_gethook(state);
-      if (present == nullptr || present == hosts_hook_.function || present == on_event) ours.install(state);
+      if (present == nullptr || present == hosts_hook_.function || is_ours(present)) ours.install(state);
     });
+    heap_.start();
   }
+
+  static bool is_ours(lua_Hook hook) { return hook == on_event || hook == on_event_quickly; }
 
   /// A coroutine gets its hook back at its next event.
   void stop() {
@@ -90,7 +109,8 @@ class Attachment {
     // What stopped unnoticed has been idle since; what still runs has not.
     Thread::drop_stopped();
     if (Thread::running != nullptr && &Thread::running->owner() == this) Thread::return_to_host();
-    if (lua_gethook(main_) == on_event) {
+    settle_memory();
+    if (is_ours(lua_gethook(main_))) {
       hosts_hook_.install(main_);
     } else {
       wasmscope_warn(hook_replaced_warning);
@@ -113,7 +133,7 @@ class Attachment {
     } else if (old_size == self.thread_size_ && self.recording_) {
       self.recording_->threads.erase(static_cast<char*>(block) + LUA_EXTRASPACE);
     }
-    return self.allocate_(self.allocator_, block, old_size, new_size);
+    return self.heap_.reallocate(self.allocate_, self.allocator_, block, old_size, new_size);
   }
 
   /// Returns whether the state is being recorded.
@@ -126,8 +146,7 @@ class Attachment {
         return true;
       }
     }
-    Attachment** const slot = slot_in(state);
-    Attachment* const attachment = slot != nullptr ? *slot : nullptr;
+    Attachment* const attachment = of(state);
     if (attachment == nullptr || !attachment->recording_) {
       (attachment != nullptr ? attachment->hosts_hook_ : Hook{}).install(state);
       return false;
@@ -137,7 +156,16 @@ class Attachment {
     return true;
   }
 
-  static void on_event(lua_State* state, lua_Debug* record) {
+  static void on_event_quickly(lua_State* state, lua_Debug* record) {
+    Thread* const thread = Thread::running;
+    if (thread != nullptr && thread->state() == state) [[likely]] {
+      if (record->event == LUA_HOOKCALL && thread->try_call(call_of(*record))) return;
+      if (record->event == LUA_HOOKRET && thread->try_return(call_of(*record))) return;
+    }
+    on_event(state, record);
+  }
+
+  [[gnu::noinline]] static void on_event(lua_State* state, lua_Debug* record) {
     if (Thread::running == nullptr || Thread::running->state() != state) [[unlikely]] {
       if (!switch_to(state)) return;
     }
@@ -151,6 +179,9 @@ class Attachment {
       }
     } else if (record->event == LUA_HOOKRET) {
       thread.on_return(call);
+      if (attachment.settles_at_return_ && state == attachment.main_ && call->caller->is_base()) {
+        attachment.heap_.settle_in_return(state, *record, attachment.scratch_);
+      }
     } else if (record->event == LUA_HOOKTAILCALL) {
       thread.on_tail_call(call);
     } else if (record->event == LUA_HOOKCOUNT) {
@@ -179,18 +210,28 @@ class Attachment {
   lua_State* scratch_;
   lua_State* main_;
   std::unique_ptr<Recording> recording_;
+  Heap heap_;
+  bool settles_at_return_ = false;
   lua_Alloc allocate_ = nullptr;  // the host's, while ours is in front of it
   void* allocator_ = nullptr;
   size_t prototype_size_ = 0;
   size_t thread_size_ = 0;
 };
 
+void settle_memory(lua_State* state) {
+  if (Attachment* const attachment = Attachment::of(state)) attachment->settle_memory();
+}
+
+void settle_memory_at_return(lua_State* state) {
+  if (Attachment* const attachment = Attachment::of(state)) attachment->settle_memory_at_return();
+}
+
 }  // namespace wasmscope::lua
 
 using wasmscope::lua::Attachment;
 
 const char* wasmscope_lua_attach(lua_State* state) {
-  if (Attachment** const slot = Attachment::slot_in(state); slot != nullptr && *slot != nullptr) return nullptr;
+  if (Attachment::of(state) != nullptr) return nullptr;
   if (!wasmscope::lua::layout_matches(state))
     return "this is not a stock Lua 5.4: its structures are laid out otherwise";
 
@@ -200,7 +241,9 @@ const char* wasmscope_lua_attach(lua_State* state) {
   lua_setiuservalue(state, -2, 1);
   lua_newtable(state);
   lua_pushcfunction(state, [](lua_State* state) {
-    Attachment::detach(*static_cast<Attachment**>(lua_touserdata(state, 1)));
+    Attachment*& attachment = *static_cast<Attachment**>(lua_touserdata(state, 1));
+    if (attachment != nullptr) attachment->leave_garbage();
+    Attachment::detach(attachment);
     return 0;
   });
   lua_setfield(state, -2, "__gc");

@@ -16,10 +16,14 @@ namespace wasmscope::lua {
 class Functions {
  public:
   /// `call` is live on `state`, which is inside a hook.
-  [[gnu::always_inline]] wasmscope_function of(lua_State* state, const Call* call) {
-    const void* const code = call->code();
-    const Recent& recent = recent_[slot_of(code)];
-    return recent.code == code ? recent.function : look_up(state, call);
+  wasmscope_function of(lua_State* state, const Call* call) {
+    const wasmscope_function function = recent(call->code());
+    return function != 0 ? function : look_up(state, call);
+  }
+  /// 0 unless it is at hand.
+  [[gnu::always_inline]] wasmscope_function recent(const void* code) const {
+    const Recent& entry = recent_[slot_of(code)];
+    return entry.code == code ? entry.function : 0;
   }
 
   /// The memory at `code` is being freed, and may come back as another function.

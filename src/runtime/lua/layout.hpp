@@ -11,6 +11,7 @@ static_assert(LUA_VERSION_NUM == 504, "wasmscope's Lua adapter needs Lua 5.4");
 namespace wasmscope::lua {
 
 inline constexpr unsigned char light_c_function_tag = LUA_TFUNCTION | 1 << 4;
+inline constexpr unsigned char lua_function_tag = LUA_TFUNCTION | 1 << 6;
 /// What an allocator is told when a prototype is made.
 inline constexpr size_t prototype_tag = LUA_NUMTYPES + 1;
 
@@ -42,6 +43,7 @@ struct Call {
   const Call* caller;
 
   bool is_base() const { return caller == nullptr; }
+  bool is_of_lua_function() const { return function->tag == lua_function_tag; }
   /// The same for all closures of one function.
   const void* code() const {
     if (function->tag == light_c_function_tag) return function->pointer;

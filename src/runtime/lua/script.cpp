@@ -4,6 +4,7 @@
 #include <cstdlib>
 #include <utility>
 
+#include "runtime/lua/attachment.hpp"
 #include "runtime/lua/deterministic.hpp"
 #include "runtime/lua/threads.hpp"
 #include "wasmscope/lua.h"
@@ -130,7 +131,7 @@ struct ScriptLibrary {
     script.outcome_.exit_code = lua_isboolean(state, 1) ? (lua_toboolean(state, 1) != 0 ? EXIT_SUCCESS : EXIT_FAILURE)
                                                         : static_cast<int>(luaL_optinteger(state, 1, EXIT_SUCCESS));
     script.closes_on_exit_ = lua_toboolean(state, 2) != 0;
-    script.halt();
+    script.halt(state);
   }
 };
 
@@ -167,6 +168,7 @@ Script::Script(std::string path, std::vector<std::string> args, bool watched)
   lua_gc(state_, LUA_GCGEN, 0, 0);
   if (watched_) lua_sethook(state_, on_count, LUA_MASKCOUNT, instructions_per_check);
   wasmscope_lua_attach(state_);
+  settle_memory_at_return(state_);
   open_state_ = state_;
 }
 
@@ -186,7 +188,7 @@ void Script::cancel() {
 void Script::on_count(lua_State* state, lua_Debug* /*record*/) {
   Script& script = *current;
   if (script.requested_ && script.requested_.exchange(false) && script.serve_) script.serve_();
-  if (script.cancelled_) script.halt();
+  if (script.cancelled_) script.halt(state);
   if (script.deadline_.time_since_epoch().count() == std::numeric_limits<double>::infinity()) return;
   if (std::chrono::steady_clock::now() < script.deadline_ || lua_isyieldable(state) == 0) return;
   if (!prepare_to_yield(state)) return;
@@ -213,14 +215,19 @@ int Script::load() {
   return LUA_OK;
 }
 
+void Script::halt(lua_State* running) {
+  wasmscope_lua_returned();
+  settle_memory(running);
+  std::longjmp(halted_, 1);
+}
+
 bool Script::advance(double slice_ms) {
   if (setjmp(halted_) != 0) {
-    wasmscope_lua_returned();
     if (std::exchange(closes_on_exit_, false) && open_state_ != nullptr) close();
     std::fflush(nullptr);
     return true;
   }
-  if (cancelled_) halt();
+  if (cancelled_) halt(state_);
   deadline_ = std::chrono::steady_clock::now() + std::chrono::duration<double, std::milli>(slice_ms);
   const bool has_begun = std::exchange(preempted_, false);
   int status = has_begun ? LUA_OK : load();
@@ -229,6 +236,7 @@ bool Script::advance(double slice_ms) {
   wasmscope_lua_returned();
   if (status != LUA_YIELD) {
     deadline_ += std::chrono::duration<double, std::milli>(std::numeric_limits<double>::infinity());
+    settle_memory(state_);
     if (status != LUA_OK) fail();
     close();
   }

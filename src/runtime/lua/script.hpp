@@ -51,7 +51,7 @@ class Script {
   void fail();
   void close();
   /// Leaves Lua from any depth, as exit() would: no pcall can catch it.
-  [[noreturn]] void halt() { std::longjmp(halted_, 1); }
+  [[noreturn]] void halt(lua_State* running);
 
   static inline Script* current = nullptr;
 

@@ -4,6 +4,20 @@
 #include <utility>
 
 namespace wasmscope::lua {
+namespace {
+
+/// What a C function's work most likely grows with: the length or the value of one of its first two arguments.
+std::uint32_t size_of_arguments(lua_State* state) {
+  lua_Unsigned largest = 0;
+  for (int index = 1; index <= 2; ++index) {
+    const int type = lua_type(state, index);
+    if (type == LUA_TSTRING || type == LUA_TTABLE) largest = std::max<lua_Unsigned>(largest, lua_rawlen(state, index));
+    if (type == LUA_TNUMBER) largest = std::max<lua_Unsigned>(largest, lua_tointeger(state, index));
+  }
+  return largest < UINT32_MAX ? static_cast<std::uint32_t>(largest) : 0;
+}
+
+}  // namespace
 
 Thread::~Thread() {
   if (is_active_ && was_resumed_by_host()) wasmscope_pause_late();
@@ -45,18 +59,53 @@ void Thread::drop_stopped() {
   while (running != live) running->hand_back();
 }
 
+void Thread::on_call(const Call* call) {
+  if (top_ != call->caller) move_to(call->caller);
+  push(call, enter(call));
+}
+
+void Thread::on_tail_call(const Call* call) {
+  if (top_ != call) return on_call(call);
+  wasmscope_leave(next_[-1].token);
+  next_[-1].token = enter(call);
+}
+
+void Thread::on_return(const Call* call) {
+  if (top_ != call) move_to(call);
+  top_ = call->caller;
+  wasmscope_leave((--next_)->token);
+  if (is_empty()) hand_back();
+}
+
+wasmscope_token Thread::enter(const Call* call) {
+  const wasmscope_function function = functions_.of(state_, call);
+  return call->is_of_lua_function() ? wasmscope_enter(function)
+                                    : wasmscope_enter_sized(function, size_of_arguments(state_));
+}
+
+void Thread::push(const Call* call, wasmscope_token token) {
+  if (next_ == end_) {
+    const std::size_t depth = frames_.size();
+    frames_.resize(std::max<std::size_t>(depth * 2, 4));
+    next_ = frames_.data() + depth;
+    end_ = frames_.data() + frames_.size();
+  }
+  *next_++ = {call, token};
+  top_ = call;
+}
+
 void Thread::move_to(const Call* call) {
-  const auto is_call = [call](const Frame& frame) { return frame.call == call; };
-  if (const auto known = std::find_if(frames_.rbegin(), frames_.rend(), is_call); known != frames_.rend()) {
-    wasmscope_resume(known->token);
-    frames_.erase(known.base(), frames_.end());
+  for (Frame* above = next_; above != frames_.data(); --above) {
+    if (above[-1].call != call) continue;
+    wasmscope_resume(above[-1].token);
+    next_ = above;
     top_ = call;
     return;
   }
-  if (!frames_.empty()) {
+  if (!is_empty()) {
     if (call->is_base() && was_resumed_by_host()) wasmscope_pause_late();  // an error reached the host
     wasmscope_leave(frames_.front().token);
-    frames_.clear();
+    next_ = frames_.data();
   }
   std::vector<const Call*> live;
   for (top_ = call; !call->is_base(); call = call->caller) live.push_back(call);

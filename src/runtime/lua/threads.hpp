@@ -43,29 +43,26 @@ class Thread {
   /// Does that if the threads turn out to have stopped some time ago.
   static void drop_stopped();
 
-  // The events, for the running thread.
-  [[gnu::always_inline]] void on_call(const Call* call) {
-    if (top_ != call->caller) [[unlikely]] {
-      move_to(call->caller);
-    }
-    push(call, wasmscope_enter(functions_.of(state_, call)));
+  /// The events of the running thread. These two take the usual case, with one call that needs little saved, and else
+  /// return false.
+  [[gnu::always_inline]] bool try_call(const Call* call) {
+    if (top_ != call->caller || !call->is_of_lua_function() || next_ == end_) return false;
+    const wasmscope_function function = functions_.recent(call->code());
+    if (function == 0) return false;
+    Frame& frame = *next_++;
+    frame.call = top_ = call;
+    frame.token = wasmscope_enter(function);
+    return true;
   }
-  [[gnu::always_inline]] void on_tail_call(const Call* call) {
-    if (top_ != call) return on_call(call);
-    wasmscope_leave(frames_.back().token);
-    frames_.back().token = wasmscope_enter(functions_.of(state_, call));
-  }
-  [[gnu::always_inline]] void on_return(const Call* call) {
-    if (top_ != call) [[unlikely]] {
-      move_to(call);
-    }
-    wasmscope_leave(frames_.back().token);
-    frames_.pop_back();
+  [[gnu::always_inline]] bool try_return(const Call* call) {
+    if (top_ != call || call->caller->is_base()) return false;
     top_ = call->caller;
-    if (frames_.empty()) [[unlikely]] {
-      hand_back();
-    }
+    wasmscope_leave((--next_)->token);
+    return true;
   }
+  void on_call(const Call* call);
+  void on_tail_call(const Call* call);
+  void on_return(const Call* call);
   void on_count(const Call* call, int instructions) {
     if (top_ != call) move_to(call);
     wasmscope_poll(instructions);
@@ -77,10 +74,9 @@ class Thread {
     wasmscope_token token;
   };
 
-  [[gnu::always_inline]] void push(const Call* call, wasmscope_token token) {
-    frames_.push_back({call, token});
-    top_ = call;
-  }
+  void push(const Call* call, wasmscope_token token);
+  wasmscope_token enter(const Call* call);
+  bool is_empty() const { return next_ == frames_.data(); }
   /// Makes `call` the top frame: closes those that an error skipped, or seeds those from before the profile.
   void move_to(const Call* call);
   /// Goes back to the resumer, or to the host. This must be the running thread.
@@ -91,6 +87,8 @@ class Thread {
 
   lua_State* state_;
   const Call* top_ = nullptr;
+  Frame* next_ = nullptr;  // in frames_, after the live ones
+  Frame* end_ = nullptr;
   std::vector<Frame> frames_;
   Functions& functions_;
   Attachment& owner_;

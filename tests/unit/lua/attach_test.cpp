@@ -1,6 +1,7 @@
 #include <lua.hpp>
 
 #include "profiler/tracker.hpp"
+#include "unit/profiler/bytes_by_path.hpp"
 #include "unit/profiler/simulation.hpp"
 #include "wasmscope/lua.h"
 
@@ -102,6 +103,42 @@ TEST_CASE_METHOD(LuaHost, "the host's own Lua hook goes on during a profile") {
   CHECK(counts == 10);
   CHECK(lua_gethook(lua) == hook);
   CHECK(lua_gethookcount(lua) == 10'000);
+}
+
+TEST_CASE_METHOD(LuaHost, "Lua's bytes are those that the host's own allocator sees, and garbage is not retained") {
+  static std::size_t large_bytes = 0;
+  static lua_Alloc stock = nullptr;
+  stock = lua_getallocf(lua, nullptr);
+  const lua_Alloc limited = [](void* context, void* block, size_t old_size, size_t new_size) -> void* {
+    if (new_size > 1'000'000) return nullptr;
+    if (new_size > 500) large_bytes += new_size;
+    return stock(context, block, old_size, new_size);
+  };
+  CHECK(run(R"(kept = { 1, 2, 3, 4, 5, 6, 7, 8, 9, 10 }
+               function leaky(i) kept[i] = string.rep('a', 600) end
+               function tidy() string.rep('a', 600) end
+               function greedy() string.rep('a', 2000000) end
+               leaky(1))"));  // Lua allocates a record for each new depth of calls
+  load(lua, "for i = 1, 10 do leaky(i) tidy() end");
+  lua_setallocf(lua, limited, nullptr);
+  recorder.start({.memory = true});
+  large_bytes = 0;
+  REQUIRE(lua_pcall(lua, 0, 0, 0) == LUA_OK);
+  const std::size_t each = large_bytes / 2;
+  CHECK_FALSE(run("greedy()"));
+  BytesByPath bytes = bytes_by_path(recorder.stop());
+  CHECK(each > 6000);
+  CHECK(bytes["main chunk;tidy"] == std::pair<std::uint64_t, std::uint64_t>{each, 0});
+  CHECK(bytes["main chunk;leaky"] == std::pair<std::uint64_t, std::uint64_t>{each, each});
+  CHECK(bytes["main chunk;greedy"].first < 1000);
+  CHECK(lua_getallocf(lua, nullptr) == limited);
+}
+
+TEST_CASE_METHOD(LuaHost, "closing a Lua state does not free what it retained") {
+  recorder.start({.memory = true});
+  CHECK(run("kept = string.rep('a', 100000)"));
+  lua_close(std::exchange(lua, nullptr));
+  CHECK(bytes_by_path(recorder.stop())["main chunk"].second > 100'000);
 }
 
 TEST_CASE_METHOD(LuaHost, "a Lua state may be closed before the profile stops") {

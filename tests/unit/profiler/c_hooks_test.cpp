@@ -1,6 +1,8 @@
+#include <array>
 #include <stdexcept>
 
 #include "profiler/tracker.hpp"
+#include "unit/profiler/bytes_by_path.hpp"
 #include "unit/profiler/simulation.hpp"
 
 namespace wasmscope::simulation {
@@ -165,6 +167,105 @@ TEST_CASE_METHOD(Embedder, "C hooks: a quick builtin that turns slow is not char
   CHECK(near(self_ms_of(profile)["(unattributed time)"], 300, 1));
   CHECK(near(self_ms_of(profile)["sort"], 302, 3));
   CHECK(warns_of(profile, "(unattributed time)"));
+}
+
+TEST_CASE_METHOD(Embedder, "C hooks: a builtin is timed when its argument is unusually large") {
+  const wasmscope_function sort = wasmscope_register("sort", nullptr, 0, WASMSCOPE_BUILTIN);
+  const auto call_sort = [&](std::uint32_t size, double ms) {
+    const wasmscope_token call = wasmscope_enter_sized(sort, size);
+    world.pass(ms);
+    wasmscope_leave(call);
+  };
+  recorder.start({});
+  enter("main");
+  for (int turn = 0; turn < 20; ++turn) {
+    for (int call = 0; call < 20'000; ++call) call_sort(1000, 0.00001);
+    call_sort(100'000, 5);
+    const Scope next(script("next"));
+    loop(5);
+  }
+  const Profile profile = recorder.stop();
+  CHECK(near(self_ms_of(profile)["sort"], 104, 5));
+  CHECK(near(self_ms_of(profile)["next"], 100, 5));
+}
+
+TEST_CASE_METHOD(Embedder, "C hooks: a short stall has the builtins timed again") {
+  const wasmscope_function read = wasmscope_register("read", nullptr, 0, WASMSCOPE_BUILTIN);
+  recorder.start({});
+  enter("main");
+  for (int call = 0; call < 50'000; ++call) call_builtin(read, 0.00001);
+  for (int turn = 0; turn < 40; ++turn) {
+    call_builtin(read, 5);
+    const Scope next(script("next"));
+    loop(5);
+  }
+  CHECK(near(self_ms_of(recorder.stop())["read"], 195, 6));
+}
+
+TEST_CASE_METHOD(Embedder, "C hooks: a builtin gets its time between and after its callbacks") {
+  const wasmscope_function scan = wasmscope_register("scan", nullptr, 0, WASMSCOPE_BUILTIN);
+  const wasmscope_function sort = wasmscope_register("sort", nullptr, 0, WASMSCOPE_BUILTIN);
+  const wasmscope_function key = script("key");
+  const auto call_back = [&](wasmscope_function builtin, int times, double between_ms, double after_ms) {
+    const Scope scope(builtin);
+    for (int turn = 0; turn < times; ++turn) {
+      call_builtin(key, 0.00002);
+      world.pass(between_ms);
+    }
+    world.pass(after_ms);
+  };
+  recorder.start({});
+  enter("main");
+  for (int turn = 0; turn < 20; ++turn) {
+    call_back(scan, 10, 0.5, 0);
+    call_back(sort, 10'000, 0, 5);
+    const Scope next(script("next"));
+    loop(5);
+  }
+  const Profile profile = recorder.stop();
+  for (const char* name : {"scan", "sort", "next"}) CHECK(near(self_ms_of(profile)[name], 100, 8));
+}
+
+TEST_CASE_METHOD(Embedder, "C hooks: bytes go to the call that is not a builtin's, in both modes") {
+  const wasmscope_function copy = wasmscope_register("copy", nullptr, 0, WASMSCOPE_BUILTIN);
+  const std::array<char, 4> blocks{};
+  wasmscope_allocate(WASMSCOPE_MAIN_HEAP, &blocks[3], 1);
+  for (const Mode mode : {Mode::exact, Mode::sample}) {
+    recorder.start({.mode = mode, .memory = true});
+    CHECK(wasmscope_wants_memory() == 1);
+    wasmscope_allocate(WASMSCOPE_MAIN_HEAP, &blocks[2], 7);
+    const wasmscope_token main = enter("main");
+    wasmscope_free(WASMSCOPE_MAIN_HEAP, &blocks[3]);
+    wasmscope_allocate(WASMSCOPE_MAIN_HEAP, nullptr, 1000);
+    for (const bool leaks : {true, false}) {
+      const Scope caller(script(leaks ? "leaky" : "tidy"));
+      const Scope builtin(copy);
+      wasmscope_allocate(WASMSCOPE_MAIN_HEAP, &blocks[leaks ? 1 : 0], 100);
+    }
+    wasmscope_free(WASMSCOPE_MAIN_HEAP, blocks.data());
+    wasmscope_leave(main);
+    const Profile profile = recorder.stop();
+    CHECK(bytes_by_path(profile) ==
+          BytesByPath{{"(outside any call)", {7, 7}}, {"main;leaky", {100, 100}}, {"main;tidy", {100, 0}}});
+    CHECK(profile.threads[0].peak_bytes == 207);
+    CHECK(wasmscope_wants_memory() == 0);
+  }
+}
+
+TEST_CASE_METHOD(Embedder, "C hooks: heaps may share addresses, and one that is gone leaves the peak alone") {
+  const char block = 0;
+  recorder.start({.memory = true});
+  enter("main");
+  const wasmscope_heap first = wasmscope_heap_create();
+  const wasmscope_heap second = wasmscope_heap_create();
+  wasmscope_allocate(first, &block, 10);
+  wasmscope_allocate(second, &block, 20);
+  wasmscope_heap_destroy(second);
+  wasmscope_allocate(WASMSCOPE_MAIN_HEAP, &block, 5);
+  wasmscope_free(first, &block);
+  const Profile profile = recorder.stop();
+  CHECK(bytes_by_path(profile) == BytesByPath{{"main", {35, 25}}});
+  CHECK(profile.threads[0].peak_bytes == 30);
 }
 
 TEST_CASE_METHOD(Embedder, "C hooks: a watcher hears of each start and stop") {

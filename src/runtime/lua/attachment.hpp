@@ -1,0 +1,13 @@
+// What a host that runs one script to its end needs beyond wasmscope/lua.h.
+#pragma once
+
+struct lua_State;
+
+namespace wasmscope::lua {
+
+/// Ends the running profile's record of this state's memory: what can be reached now is what it retains.
+void settle_memory(lua_State* state);
+/// Does that when the main thread's outermost call returns, while its local variables still hold their values.
+void settle_memory_at_return(lua_State* state);
+
+}  // namespace wasmscope::lua
