@@ -4,7 +4,7 @@ import { join } from 'node:path';
 import { buildProject, emscripten, execute, NATIVE } from '../tests/support/outside-project.js';
 import { compare } from './compare.js';
 
-const SETUPS = ['unattached', 'no profile', 'empty hook', 'exact', 'sample'];
+const SETUPS = ['unattached', 'no profile', 'empty hook', 'exact', 'sample', 'memory'];
 
 export async function luaSuite({ rounds }) {
   const build = (name, ...options) => buildProject('bench/lua-host', `lua-host-${name}`, ...options);
@@ -25,6 +25,7 @@ export async function luaSuite({ rounds }) {
           ['exact', 'empty hook'],
           ['sample', 'empty hook'],
           ['exact', 'unattached'],
+          ['memory', 'exact'],
           ['no profile', 'unattached'],
         ],
       });

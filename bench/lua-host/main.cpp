@@ -16,8 +16,9 @@ int main(int argc, char** argv) {
   } else if (setup != "unattached") {
     wasmscope_lua_attach(lua);
   }
-  const bool profiles = setup == "exact" || setup == "sample";
-  const wasmscope_options options{.mode = setup == "exact" ? WASMSCOPE_EXACT : WASMSCOPE_SAMPLE};
+  const bool profiles = setup == "exact" || setup == "sample" || setup == "memory";
+  const wasmscope_options options{.mode = setup == "sample" ? WASMSCOPE_SAMPLE : WASMSCOPE_EXACT,
+                                  .memory = setup == "memory" ? 1 : 0};
   if (profiles) wasmscope_start(&options);
 
   const auto start = std::chrono::steady_clock::now();

@@ -3,6 +3,7 @@
 //   42 dup drop + * .    push, copy, drop, add, multiply, print
 //   times WORD           pops n, and calls the word n times
 //   try WORD    fail     calls the word; `fail` goes straight back to the latest `try`
+//   alloc    free        pops n, and allocates n bytes; frees the latest block
 #include <setjmp.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -23,6 +24,7 @@ static int word_count;
 static unsigned stack[stack_size];
 static unsigned char top;  // wraps around
 static jmp_buf* handler;
+static void* latest_block;
 
 static _Noreturn void die(const char* problem, const char* subject) {
   fprintf(stderr, "stackcalc: %s%s\n", problem, subject ? subject : "");
@@ -86,6 +88,13 @@ static void run(const Word* word, int depth) {
       repeat(find(*++token), stack[top--], depth);
     } else if (strcmp(*token, "try") == 0) {
       attempt(find(*++token), call, depth);
+    } else if (strcmp(*token, "alloc") == 0) {
+      latest_block = malloc(stack[top]);
+      wasmscope_allocate(WASMSCOPE_MAIN_HEAP, latest_block, stack[top--]);
+    } else if (strcmp(*token, "free") == 0) {
+      wasmscope_free(WASMSCOPE_MAIN_HEAP, latest_block);
+      free(latest_block);
+      latest_block = NULL;
     } else if (strcmp(*token, "fail") == 0) {
       if (!handler) die("nothing catches the failure of ", word->name);
       longjmp(*handler, 1);
@@ -103,7 +112,7 @@ int main(int argc, char** argv) {
 
   // In a page, JavaScript starts and stops the profile instead.
   const char* output = getenv("STACKCALC_PROFILE");
-  if (output) wasmscope_start(NULL);
+  if (output) wasmscope_start(&(wasmscope_options){.memory = 1});
   run(&words[word_count - 1], 0);
   const char* problem = output ? wasmscope_stop(output) : NULL;
   if (problem) die(problem, NULL);

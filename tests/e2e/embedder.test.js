@@ -15,9 +15,9 @@ const Module = await createModule();
 const PROGRAM = [
   'square: dup *',
   'step: 3 square drop',
-  'deep: fail',
+  'deep: 24 alloc fail',
   'risky: deep',
-  'main: try risky 500000 times step 7 square .',
+  'main: 100 alloc free try risky 500000 times step 7 square .',
 ];
 const CALLS = {
   main: 1,
@@ -44,6 +44,7 @@ test('natively it writes a profile', async () => {
   const { calls, byName } = figuresOf(await Module.loadProfile(readFileSync(path)));
   assert.deepEqual(calls, CALLS);
   assert.deepEqual([byName.step.file, byName.step.line], ['arguments', 2]);
+  assert.deepEqual([byName.deep.retainedBytes, byName.main.retainedBytes, byName.main.allocatedBytes], [24, 0, 100]);
 });
 
 test('with WASMSCOPE_HOOKS off, nothing of the profiler is left', async () => {
@@ -97,4 +98,28 @@ test('the hooks work from JavaScript, and are WebAssembly functions', async () =
   // A table takes no JavaScript function.
   new WebAssembly.Table({ element: 'anyfunc', initial: 1 }).set(0, hooks.enter);
   assert.throws(() => hooks.register('f', { line: -1 }), /option "line" must be a whole number/);
+});
+
+test('from JavaScript, allocations go to their callers and marks to the time line', async () => {
+  const { hooks } = Module;
+  const call = (name, body) => {
+    const token = hooks.enter(hooks.register(name));
+    body();
+    hooks.leave(token);
+  };
+  hooks.mark('too early');
+  assert.equal(hooks.wantsMemory(), 0);
+  Module.startProfile({ devtools: false, memory: true });
+  assert.equal(hooks.wantsMemory(), 1);
+  call('leaky', () => hooks.allocate(0, 2 ** 31 + 8, 100));
+  call('tidy', () => hooks.allocate(0, 16, 50));
+  hooks.mark('level <1>');
+  hooks.free(0, 16);
+  assert.throws(() => hooks.mark(1), /must be a string/);
+  const profile = await Module.stopProfile();
+  const { byName, peakBytes } = figuresOf(profile);
+  assert.deepEqual([byName.leaky.retainedBytes, byName.tidy.retainedBytes, byName.tidy.allocatedBytes], [100, 0, 50]);
+  assert.equal(peakBytes, 150);
+  const json = new TextDecoder().decode(await profile.export('firefox'));
+  assert.ok(json.includes('level <1>') && !json.includes('too early'));
 });

@@ -1,39 +1,10 @@
 // Lua through the package and through the command.
 import assert from 'node:assert/strict';
-import { readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import test from 'node:test';
-import createModule from 'wasmscope';
-import { report, scratch, start, wasmscope } from '../support/cli.js';
+import { report, start, wasmscope } from '../support/cli.js';
+import { Module, RUNNERS, saved } from '../support/lua.js';
 import { assertShare, figuresOf, record } from '../support/scripts.js';
-
-const Module = await createModule();
-
-function saved(source) {
-  const cwd = scratch();
-  writeFileSync(join(cwd, 'script.lua'), source);
-  return cwd;
-}
-
-/** Each resolves to the profile's figures, with `exitCode`, `stdout` and `stderr`. */
-const RUNNERS = {
-  async runLua(source, { args = [], mode = 'exact' } = {}) {
-    const output = { stdout: '', stderr: '' };
-    const onStdout = (text) => (output.stdout += text);
-    const onStderr = (text) => (output.stderr += text);
-    const figures = await record(Module, () => Module.runLua(source, { args, onStdout, onStderr }), { mode });
-    return { ...figures, ...output, exitCode: figures.result.exitCode };
-  },
-  async command(source, { args = [], mode = 'exact' } = {}) {
-    const cwd = saved(source);
-    const run = await wasmscope(['run', 'script.lua', '--mode', mode, '-o', 'out.json', '--', ...args], { cwd });
-    return {
-      ...figuresOf(await Module.loadProfile(readFileSync(join(cwd, 'out.json')))),
-      ...run,
-      exitCode: run.status,
-    };
-  },
-};
 
 const under = (root, calls) => Object.fromEntries(Object.entries(calls).map(([path, n]) => [`${root} > ${path}`, n]));
 const inMain = (calls) => ({ 'main chunk': 1, ...under('main chunk', calls) });
@@ -140,6 +111,14 @@ for (const [runner, run] of Object.entries(RUNNERS)) {
     assert.match((await run('error({})')).stderr, /error object is a table value/);
   });
 
+  test(`${runner}: two deterministic runs make the same calls`, async () => {
+    const source = `local function tick() end
+      for _ = 1, math.random(10000) + os.time() % 100 + math.floor(os.clock() * 1e4) do tick() end`;
+    const [first, second] = [await run(source, { deterministic: true }), await run(source, { deterministic: true })];
+    assert.ok(first.byName.tick.calls > 0);
+    assert.deepEqual(second.calls, first.calls);
+  });
+
   test(`${runner}: a script runs as it does in the stock interpreter`, async () => {
     const lines = [
       '#!/usr/bin/env lua',
@@ -173,6 +152,18 @@ for (const mode of ['exact', 'sample']) {
     assertShare(figures, 'loop', 'burst', halves);
   });
 }
+
+test('a builtin that is usually quick gets the time of its rare large calls', async () => {
+  const source = `local function small() for _ = 1, 20000 do string.rep('a', 2) end end
+    local function large() return #string.rep('a', 1 << 21) end
+    local function spin() for _ = 1, 400000 do end end
+    for _ = 1, 20 do small() print() large() print() spin() end`;
+  const times = [];
+  const onStdout = () => times.push(performance.now());
+  const { byName } = await record(Module, () => Module.runLua(source, { onStdout }));
+  const measuredMs = times.reduce((sum, time, index) => sum + (index % 2 ? time : -time), 0);
+  assert.ok(byName.large.totalMs > 0.7 * measuredMs, `${byName.large.totalMs} ms of ${measuredMs}`);
+});
 
 test('a profile may start and stop inside a long-lived coroutine', async () => {
   let stopped;
@@ -254,6 +245,13 @@ test('comments, strings, blanks and lists of variables do not mislead the names'
     p() Acc.foo()`);
   const inner = { 'apply > (anonymous)': 1, 'apply > (anonymous) > type': 1 };
   assert.deepEqual(calls, inMain({ apply: 1, ...inner, p: 1, 'Acc.foo': 1 }));
+});
+
+test('names do not depend on how lines end', async () => {
+  const lines = ['local A = {}', '', 'function A:first() end', 'A.second = function() end', 'A:first() A.second()'];
+  for (const ending of ['\r\n', '\r']) {
+    assert.deepEqual((await RUNNERS.runLua(lines.join(ending))).calls, inMain({ 'A:first': 1, 'A.second': 1 }));
+  }
 });
 
 test('an error while closing a variable replaces the first', async () => {

@@ -151,6 +151,59 @@ def main(block):
   });
 }
 
+test('exact mode: a builtin gets the time of its rare large calls, and of its work after a callback', async () => {
+  const main = define(`import random
+from time import perf_counter as now
+few, many = [2, 1], [random.random() for _ in range(30000)]
+def small():
+    for _ in range(5000): sorted(few)
+def large(): sorted(many)
+def keyed(): sorted(many, key=lambda x: x)
+def spin():
+    for _ in range(50000): pass
+def main():
+    times = [0, 0]
+    for _ in range(8):
+        for index, work in enumerate([large, keyed]):
+            small(); began = now(); work(); times[index] += now() - began; spin()
+    return times`);
+  const { byName, result } = await record(Module, () => main().toJs());
+  for (const [index, name] of ['large', 'keyed'].entries()) {
+    assert.ok(byName[name].totalMs > 700 * result[index], `${name}: ${byName[name].totalMs} ms of ${result[index]} s`);
+  }
+});
+
+test('sample mode: a call site that turns slow is watched again', async () => {
+  const main = define(`import time
+def nap(seconds): time.sleep(seconds)
+def spin():
+    for _ in range(100000): pass
+def main():
+    for seconds in [0] * 50 + [0.04] * 4: nap(seconds); spin()`);
+  const { byName } = await record(Module, () => main(), { mode: 'sample' });
+  assert.ok(byName['time.sleep'].selfMs > 115, `${byName['time.sleep'].selfMs} ms`);
+});
+
+test("sample mode shows none of the interpreter's own frames", async () => {
+  const main = define(`class Point:
+    def __init__(self):
+        for _ in range(300): pass
+def main():
+    for _ in range(3000): Point()`);
+  const { paths } = await record(Module, () => main(), { mode: 'sample' });
+  assert.deepEqual(
+    paths.filter((path) => path.startsWith('main')),
+    ['main', 'main > Point.__init__'],
+  );
+});
+
+test('memory is unavailable, with the reason', async () => {
+  const { capabilities, byName } = await record(Module, () => define('def main(): bytes(1000)')(), { memory: true });
+  const { state, reason } = capabilities.find(({ name }) => name === 'memory');
+  assert.deepEqual([state, reason], ['unavailable', "wasmscope does not hook Python's allocator"]);
+  assert.ok(!('allocatedBytes' in byName.main));
+});
+
 test('a profile started in the middle of a call sees the outer frames', async () => {
   const main = define(`def step(): pass
 def inner(start): start(); step()

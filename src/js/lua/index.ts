@@ -24,6 +24,7 @@ interface Lua extends WithFiles {
   UTF8ToString(address: number): string;
   _add_argument(argument: number): void;
   _open_script(path: number): void;
+  _make_script_deterministic(): void;
   _advance_script(sliceMs: number): number;
   _cancel_script(): void;
   _script_exit_code(): number;
@@ -31,12 +32,12 @@ interface Lua extends WithFiles {
   _close_script(): void;
 }
 
-const { args, env, files, stdin, onStdout, onStderr, signal } = RUN_RULES;
+const { args, env, files, stdin, deterministic, onStdout, onStderr, signal } = RUN_RULES;
 const name = {
   expected: 'a file name with no folder',
   accepts: (value: unknown) => typeof value === 'string' && /^(?!\.\.?$)[^/\0]+$/.test(value),
 };
-const RULES: Rules<LuaOptions> = { name, args, env, files, stdin, onStdout, onStderr, signal };
+const RULES: Rules<LuaOptions> = { name, args, env, files, stdin, deterministic, onStdout, onStderr, signal };
 
 /** What imports.js calls. */
 function bridgeTo(hooks: Hooks) {
@@ -116,6 +117,7 @@ export async function runLua(hooks: Hooks, source: string | Binary, options: Lua
   for (const argument of args) lua._add_argument(lua.stringToNewUTF8(String(argument)));
 
   lua._open_script(lua.stringToNewUTF8(name));
+  if (options.deterministic) lua._make_script_deterministic();
   try {
     await driveScript(lua, signal);
     failed.signal.throwIfAborted();

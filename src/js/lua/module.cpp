@@ -15,6 +15,7 @@ std::optional<wasmscope::lua::Script> script;
 extern "C" {
 EMSCRIPTEN_KEEPALIVE void add_argument(const char* argument) { arguments.emplace_back(argument); }
 EMSCRIPTEN_KEEPALIVE void open_script(const char* path) { script.emplace(path, arguments, true); }
+EMSCRIPTEN_KEEPALIVE void make_script_deterministic() { script->make_deterministic(); }
 EMSCRIPTEN_KEEPALIVE bool advance_script(double slice_ms) { return script->advance(slice_ms); }
 EMSCRIPTEN_KEEPALIVE void cancel_script() { script->cancel(); }
 EMSCRIPTEN_KEEPALIVE int script_exit_code() { return script->outcome().exit_code; }

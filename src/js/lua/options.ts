@@ -1,7 +1,9 @@
 import type { Binary } from '../bytes.js';
 import type { RunOptions, RunResult } from '../run.js';
 
-export interface LuaOptions extends Pick<RunOptions, 'args' | 'env' | 'stdin' | 'onStdout' | 'onStderr' | 'signal'> {
+type SharedOption = 'args' | 'env' | 'stdin' | 'deterministic' | 'onStdout' | 'onStderr' | 'signal';
+
+export interface LuaOptions extends Pick<RunOptions, SharedOption> {
   /** The script's file name, in profiles, messages and `arg[0]`. The default is `script.lua`. */
   name?: string;
   /** The contents of the script's working folder, by path. `require` finds modules there. */

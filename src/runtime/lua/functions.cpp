@@ -26,10 +26,14 @@ std::string read_source_file(const char* path) {
   return text;
 }
 
+/// As Lua counts them: a line ends with LF, CR, or one of each.
 std::vector<std::string> split_lines(std::string_view text) {
   std::vector<std::string> lines;
-  for (std::size_t start = 0; start < text.size(); start += lines.back().size() + 1) {
-    lines.emplace_back(text.substr(start, text.find('\n', start) - start));
+  while (!text.empty()) {
+    const std::size_t end = std::min(text.find_first_of("\r\n"), text.size());
+    lines.emplace_back(text.substr(0, end));
+    const std::string_view ending = text.substr(end, 2);
+    text.remove_prefix(std::min(end + (ending == "\r\n" || ending == "\n\r" ? 2 : 1), text.size()));
   }
   return lines;
 }

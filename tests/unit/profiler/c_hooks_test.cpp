@@ -268,6 +268,17 @@ TEST_CASE_METHOD(Embedder, "C hooks: heaps may share addresses, and one that is 
   CHECK(profile.threads[0].peak_bytes == 30);
 }
 
+TEST_CASE_METHOD(Embedder, "C hooks: a mark has its time, and is dropped while no profile runs") {
+  wasmscope_mark("early");
+  recorder.start({});
+  world.pass(3);
+  wasmscope_mark("loaded");
+  const std::vector<Marker> markers = recorder.stop().threads[0].markers;
+  REQUIRE(markers.size() == 1);
+  CHECK(markers[0].name == "loaded");
+  CHECK(near(markers[0].start_ms, 3));
+}
+
 TEST_CASE_METHOD(Embedder, "C hooks: a watcher hears of each start and stop") {
   std::vector<wasmscope_mode> modes;
   const wasmscope_watcher watcher = [](void* context, wasmscope_mode mode) {
