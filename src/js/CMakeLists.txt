@@ -5,10 +5,11 @@ target_link_libraries(wasmscope_core PRIVATE wasmscope::runtime wasmscope::rewri
 set_target_properties(wasmscope_core PROPERTIES OUTPUT_NAME wasmscope SUFFIX .mjs
   LINK_DEPENDS ${CMAKE_CURRENT_SOURCE_DIR}/bindings/imports.js)
 target_link_options(wasmscope_core PRIVATE
-  -O3 --no-entry --js-library=${CMAKE_CURRENT_SOURCE_DIR}/bindings/imports.js
+  -Os --no-entry --js-library=${CMAKE_CURRENT_SOURCE_DIR}/bindings/imports.js
   -Wl,--wrap=strtod,--wrap=strtof,--wrap=abort_message # see bindings/small_libc.cpp
   # wasm-opt would inline the interpreter's loop into its driver, and V8 moves to optimised code only at a call.
-  -sBINARYEN_EXTRA_PASSES=--one-caller-inline-max-function-size=200,--flexible-inline-max-function-size=0,--merge-similar-functions
+  -sBINARYEN_EXTRA_PASSES=--one-caller-inline-max-function-size=200
+  --profiling-funcs -Wl,--no-demangle # for split-core.js
   -sALLOW_MEMORY_GROWTH -sMAXIMUM_MEMORY=4GB -sSTACK_SIZE=1MB
   -sDYNAMIC_EXECUTION=0 -sTEXTDECODER=2
   # core.ts reads the binary, so the glue needs no Node imports, which would trouble bundlers.
@@ -21,7 +22,13 @@ foreach(cold IN ITEMS core formats interp profiler rewrite runtime symbols wasi 
   target_compile_options(wasmscope_${cold} PRIVATE -Oz)
 endforeach()
 
+add_subdirectory(demangle)
+
 set(dist ${PROJECT_SOURCE_DIR}/dist)
+set(linked ${CMAKE_CURRENT_BINARY_DIR}/wasmscope.wasm)
+set(whole ${CMAKE_CURRENT_BINARY_DIR}/whole.wasm)
+set(split_core ${PROJECT_SOURCE_DIR}/cmake/split-core.js)
+set(demangler $<TARGET_FILE:wasmscope_demangle_module>)
 set(npm_bin ${PROJECT_SOURCE_DIR}/node_modules/.bin)
 set(bundle ${npm_bin}/esbuild --bundle --target=es2023 --minify --log-level=warning
            --alias:wasmscope-glue=$<TARGET_FILE:wasmscope_core> --external:./lua/index.js --outdir=${dist})
@@ -33,12 +40,14 @@ add_custom_command(
   COMMAND ${bundle} index.ts wasi-shim=wasi/wasi-shim.ts --format=esm --external:./wasi-shim.js
   COMMAND ${bundle} worker.ts --format=esm
   COMMAND ${bundle} auto-node.ts --format=esm --external:./auto.js
+  COMMAND wasm-strip ${linked} -o ${whole}
   COMMAND ${bundle} auto.ts --format=iife --loader:.wasm=binary --inject:./script-url.ts
-          --alias:wasmscope-binary=${CMAKE_CURRENT_BINARY_DIR}/wasmscope.wasm
+          --alias:wasmscope-binary=${whole} --alias:wasmscope-demangler=${demangler}
   COMMAND ${CMAKE_COMMAND} -E copy ${PROJECT_SOURCE_DIR}/node_modules/@bjorn3/browser_wasi_shim/LICENSE-MIT
           ${dist}/wasi-shim.LICENSE
-  COMMAND ${CMAKE_COMMAND} -E copy ${CMAKE_CURRENT_BINARY_DIR}/wasmscope.wasm ${dist}
-  DEPENDS wasmscope_core ${typescript} tsconfig.json ${PROJECT_SOURCE_DIR}/tsconfig.json
+  COMMAND ${CMAKE_COMMAND} -E copy ${demangler} ${dist}
+  COMMAND node ${split_core} ${linked} ${dist}/wasmscope.wasm ${dist}/formats.wasm
+  DEPENDS ${split_core} wasmscope_core wasmscope_demangle_module ${typescript} tsconfig.json ${PROJECT_SOURCE_DIR}/tsconfig.json
   WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR}
   COMMENT "Bundling dist/"
   VERBATIM)

@@ -127,7 +127,12 @@ export interface Core extends JitCore, CoreHooks {
   checkRequired(): undefined | Error;
   mark(name: string): undefined | Error;
   describeFunction(id: number): CoreFunction;
+  /** Await it before `readProfile`, and `write` of any format but Firefox's. Absent from a core that is whole. */
+  loadFormats?(): Promise<void>;
   readProfile(json: Uint8Array): CoreProfile | Error;
+  hasMangledNames(bytes: Uint8Array): boolean | Error;
+  /** What it is given and what it gives are read at once. */
+  setDemangler(demangle: (name: Uint8Array) => Uint8Array): void;
   withSymbols(bytes: Uint8Array, symbols: Uint8Array): Bytes | Error;
   /** The exports that a run calls. `slots` holds each one's arguments, eight bytes apiece. */
   planRun(bytes: Uint8Array, invoke: string | undefined, args: string[]): PlannedCall[] | Error;
@@ -171,17 +176,44 @@ export const compileOwn = async (url: URL) => native.compile(await readBinary(ur
 export async function instantiateOwn<Loaded extends WithFiles>(
   module: WebAssembly.Module,
   settings = {},
-): Promise<Loaded> {
+): Promise<Loaded & { exports: WebAssembly.Exports }> {
+  let exports: WebAssembly.Exports = {};
   const instance = await new Promise<Loaded>((resolve, reject) => {
     const instantiateWasm = (imports: WebAssembly.Imports, done: (instance: WebAssembly.Instance) => void) =>
-      native.instantiate(module, imports).then(done).catch(reject);
+      native
+        .instantiate(module, imports)
+        .then((instance) => {
+          exports = instance.exports;
+          done(instance);
+        })
+        .catch(reject);
     instantiate({ ...settings, instantiateWasm }).then((loaded) => resolve(loaded as Loaded), reject);
   });
   allowAnyFileName(instance);
-  return instance;
+  return Object.assign(instance, { exports });
 }
 
+/** Remembers a success, and tries again after a failure. */
+export function once<T>(action: () => Promise<T>): () => Promise<T> {
+  let pending: Promise<T> | undefined;
+  const forget = (error: unknown) => {
+    pending = undefined;
+    throw error;
+  };
+  return () => (pending ??= action().catch(forget));
+}
+
+let firstCore: WeakRef<Core> | undefined;
+
 export async function loadCore(): Promise<Core> {
-  // Bundlers recognise this form, and ship the file.
-  return instantiateOwn(await compileOwn(new URL('./wasmscope.wasm', import.meta.url)));
+  // Bundlers recognise this form of URL, and ship the file.
+  const core = await instantiateOwn<Core>(await compileOwn(new URL('./wasmscope.wasm', import.meta.url)));
+  // Instantiating the other half puts its functions in the core's table: see cmake/split-core.js.
+  core.loadFormats = once(async () => {
+    await native.instantiate(await compileOwn(new URL('./formats.wasm', import.meta.url)), { primary: core.exports });
+  });
+  // mergeProfiles cannot wait, and reads the profiles of other Modules.
+  if (firstCore) await Promise.all([firstCore.deref()?.loadFormats?.(), core.loadFormats()]);
+  firstCore ??= new WeakRef(core);
+  return core;
 }

@@ -19,7 +19,7 @@ let hooks: Hooks | undefined;
 
 Object.assign(Module, {
   startProfile: (options: ProfileOptions = {}) => profiler.start(options),
-  stopProfile: async () => new RecordedProfile(await profiler.stop(), undefined),
+  stopProfile: async () => new RecordedProfile(core, await profiler.stop(), undefined),
   mark: (name: string) => profiler.mark(name),
 });
 Object.defineProperties(Module, {

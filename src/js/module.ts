@@ -66,7 +66,7 @@ export async function assembleModule(loading: Promise<Core>, uploadUrl?: string 
       return core.isProfiling();
     },
     startProfile: (profileOptions = {}) => profiler.start(profileOptions),
-    stopProfile: async () => new RecordedProfile(await profiler.stop(), uploadUrl),
+    stopProfile: async () => new RecordedProfile(core, await profiler.stop(), uploadUrl),
     mark: (name) => profiler.mark(name),
     async run(bytes, runOptions = {}) {
       checkRun(bytes, runOptions);
@@ -79,14 +79,14 @@ export async function assembleModule(loading: Promise<Core>, uploadUrl?: string 
       profiler.checkRequiredOfScript();
       return (await import('./lua/index.js')).runLua(hooks, source, luaOptions);
     },
-    loadProfile: async (data) => new RecordedProfile(await readProfile(core, data), uploadUrl),
+    loadProfile: async (data) => new RecordedProfile(core, await readProfile(core, data), uploadUrl),
     openInFirefox: (data) =>
       openInFirefoxProfiler(async () => {
         const bytes = await data;
         check('openInFirefox: the profile', bytes, binary);
         return toBytes(bytes).slice();
       }, uploadUrl),
-    mergeProfiles: (profiles) => new RecordedProfile(RecordedProfile.merge(core, profiles), uploadUrl),
+    mergeProfiles: (profiles) => new RecordedProfile(core, RecordedProfile.merge(core, profiles), uploadUrl),
     addWorker(worker, name) {
       check('addWorker: the worker', worker, { expected: 'a Worker', accepts: () => !!worker?.postMessage });
       if (name !== undefined) check('addWorker: the name', name, text);

@@ -36,10 +36,12 @@ const freeWhenCollected = new FinalizationRegistry<CoreProfile>((handle) => hand
 
 /** Takes ownership of the handle. */
 export class RecordedProfile implements Profile {
+  readonly #core: Core;
   readonly #handle: CoreProfile;
   readonly #uploadUrl: string | URL | undefined;
 
-  constructor(handle: CoreProfile, uploadUrl: string | URL | undefined) {
+  constructor(core: Core, handle: CoreProfile, uploadUrl: string | URL | undefined) {
+    this.#core = core;
     this.#handle = handle;
     this.#uploadUrl = uploadUrl;
     freeWhenCollected.register(this, handle);
@@ -50,12 +52,15 @@ export class RecordedProfile implements Profile {
     const recorded = { expected: 'a profile', accepts: (value: unknown) => value instanceof RecordedProfile };
     check('mergeProfiles: the profiles', profiles, arrayOf(recorded));
     const copies: CoreProfile[] = [];
-    try {
+    const handleOf = (profile: RecordedProfile) => {
+      if (profile.#core === core) return profile.#handle;
       // By way of the stored format, since a handle means nothing to another Module's core.
-      for (const profile of profiles as RecordedProfile[]) {
-        copies.push(unwrap(core.readProfile(unwrap(profile.#handle.firefox()))));
-      }
-      return unwrap(core.mergeProfiles(copies));
+      const copy = unwrap(core.readProfile(unwrap(profile.#handle.firefox())));
+      copies.push(copy);
+      return copy;
+    };
+    try {
+      return unwrap(core.mergeProfiles((profiles as RecordedProfile[]).map(handleOf)));
     } finally {
       for (const copy of copies) copy.delete();
     }
@@ -71,6 +76,7 @@ export class RecordedProfile implements Profile {
 
   async export(format: ExportFormat): Promise<Bytes> {
     check('export: the format', format, formatRule);
+    if (format !== 'firefox') await this.#core.loadFormats?.();
     const bytes = unwrap(this.#handle.write(format));
     return SUFFIXES[format].endsWith('.gz') ? transform(bytes, new CompressionStream('gzip')) : bytes;
   }
@@ -99,14 +105,15 @@ async function transform(bytes: Bytes, through: GenericTransformStream): Promise
   return new Uint8Array(await new Response(new Blob([bytes]).stream().pipeThrough(through)).arrayBuffer());
 }
 
-const gunzip = (bytes: Uint8Array) =>
-  transform(bytes.slice(), new DecompressionStream('gzip')).catch((cause: unknown) => {
+const gunzip = (bytes: Bytes) =>
+  transform(bytes, new DecompressionStream('gzip')).catch((cause: unknown) => {
     throw new Error('the gzipped profile is truncated or damaged', { cause });
   });
 
 export async function readProfile(core: Core, data: Binary | string): Promise<CoreProfile> {
   check('loadProfile: the profile', data, either(text, binary));
-  const bytes = toBytes(data);
+  const bytes = toBytes(data).slice(); // the caller may reuse its buffer at once
+  await core.loadFormats?.();
   const gzipped = bytes[0] === 0x1f && bytes[1] === 0x8b;
   return unwrap(core.readProfile(gzipped ? await gunzip(bytes) : bytes));
 }

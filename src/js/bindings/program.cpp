@@ -4,6 +4,7 @@
 
 #include <emscripten/bind.h>
 
+#include <algorithm>
 #include <array>
 #include <memory>
 #include <utility>
@@ -49,10 +50,17 @@ wasi::OutputSink output_to(val callback) {
   return [callback = std::move(callback)](std::span<const std::uint8_t> bytes) { callback(view_of(bytes)); };
 }
 
+bool is_sampling() {
+  return recorder().is_profiling() && std::ranges::any_of(recorder().capabilities(), [](const Capability& capability) {
+           return capability.name == "lines" && capability.state == CapabilityState::disabled;
+         });
+}
+
 ProgramOptions to_program_options(const val& from) {
   ProgramOptions options{
       .name = from["name"].as<std::string>(),
       .invoke_args = to_strings(from["invokeArgs"]),
+      .lines = !is_sampling(),
       .wasi = {.args = to_strings(from["argv"]),
                .env = to_strings(from["env"]),
                .stdin_bytes = to_bytes(from["stdin"]),
