@@ -31,13 +31,15 @@ set(split_core ${PROJECT_SOURCE_DIR}/cmake/split-core.js)
 set(demangler $<TARGET_FILE:wasmscope_demangle_module>)
 set(npm_bin ${PROJECT_SOURCE_DIR}/node_modules/.bin)
 set(bundle ${npm_bin}/esbuild --bundle --target=es2023 --minify --log-level=warning
-           --alias:wasmscope-glue=$<TARGET_FILE:wasmscope_core> --external:./lua/index.js --outdir=${dist})
+           --alias:wasmscope-glue=$<TARGET_FILE:wasmscope_core> --external:./lua/index.js --external:./control/index.js
+           --outdir=${dist})
 file(GLOB_RECURSE typescript CONFIGURE_DEPENDS *.ts)
 add_custom_command(
   OUTPUT ${dist}/index.js ${dist}/index.d.ts ${dist}/wasmscope.wasm
   COMMAND ${CMAKE_COMMAND} -E rm -rf ${dist}
   COMMAND ${npm_bin}/tsc --project .
   COMMAND ${bundle} index.ts wasi-shim=wasi/wasi-shim.ts --format=esm --external:./wasi-shim.js
+  COMMAND ${bundle} control/index=control/index.ts --format=esm
   COMMAND ${bundle} worker.ts --format=esm
   COMMAND ${bundle} auto-node.ts --format=esm --external:./auto.js
   COMMAND wasm-strip ${linked} -o ${whole}

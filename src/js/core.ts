@@ -121,6 +121,8 @@ export interface Core extends JitCore, CoreHooks {
   stopProfile(): CoreProfile | Error;
   /** Undefined if no guest ran since the last one. */
   snapshotProfile(): CoreProfile | undefined | Error;
+  /** For this profile and later ones. The stack, outermost call first, is a view of the core's memory. */
+  watchSamples(onSample: ((timeMs: number, durationMs: number, stack: Uint32Array) => void) | undefined): void;
   mergeProfiles(profiles: CoreProfile[]): CoreProfile | Error;
   isProfiling(): boolean;
   /** Whether the running profile, if any, has what it requires. Ask once a program is loaded, and before it runs. */

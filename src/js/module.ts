@@ -1,6 +1,6 @@
 // What a Module offers, and the parts that it is made of.
 import { type Binary, toBytes } from './bytes.js';
-import { binary, check, text } from './checks.js';
+import { binary, check, checkOptions, text } from './checks.js';
 import type { Core } from './core.js';
 import { runHere } from './engines.js';
 import { openInFirefoxProfiler } from './firefox-profiler.js';
@@ -8,7 +8,7 @@ import { createHooks, type Hooks } from './hooks.js';
 import { type InstantiateOptions, type InterceptOptions, Jit } from './jit/jit.js';
 import type { LuaOptions, LuaResult } from './lua/options.js';
 import { type Profile, RecordedProfile, readProfile } from './profile.js';
-import { type ProfileOptions, Profiler } from './profiler.js';
+import { PROFILE_RULES, type ProfileOptions, Profiler } from './profiler.js';
 import { checkRun, type RunOptions, type RunResult } from './run.js';
 import { startTimer } from './timer.js';
 import type { WorkerLike } from './workers/messages.js';
@@ -52,6 +52,8 @@ export interface Module {
   addWorker(worker: WorkerLike, name?: string): () => Promise<void>;
   /** In a worker: takes the data of each message, and returns true for those that `addWorker` caused. */
   joinProfile(message: unknown): boolean;
+  /** Lets `wasmscope ctl` make profiles with these options. `url` is what `wasmscope serve` prints. Gives the undo. */
+  connect(url: string | URL, options?: ProfileOptions): Promise<() => void>;
 }
 
 export async function assembleModule(loading: Promise<Core>, uploadUrl?: string | URL) {
@@ -60,6 +62,8 @@ export async function assembleModule(loading: Promise<Core>, uploadUrl?: string 
   const reporter = new Reporter(core, profiler);
   const jit = new Jit(core, profiler);
   const hooks = createHooks(core, (name) => profiler.mark(name));
+  // Workers report in the stored format. Fetching its reader now spares stopProfile the wait; that reports a failure.
+  const expectReports = () => core.loadFormats?.().catch(() => {});
   const module: Module = {
     hooks,
     get isProfiling() {
@@ -70,8 +74,9 @@ export async function assembleModule(loading: Promise<Core>, uploadUrl?: string 
     mark: (name) => profiler.mark(name),
     async run(bytes, runOptions = {}) {
       checkRun(bytes, runOptions);
-      if (runOptions.worker) return runInWorker(profiler.team, bytes, runOptions);
-      return runHere(core, jit, bytes, runOptions);
+      if (!runOptions.worker) return runHere(core, jit, bytes, runOptions);
+      expectReports();
+      return runInWorker(profiler.team, bytes, runOptions);
     },
     instantiate: jit.instantiate.bind(jit) as Module['instantiate'],
     intercept: (interceptOptions) => jit.intercept(interceptOptions),
@@ -90,10 +95,15 @@ export async function assembleModule(loading: Promise<Core>, uploadUrl?: string 
     addWorker(worker, name) {
       check('addWorker: the worker', worker, { expected: 'a Worker', accepts: () => !!worker?.postMessage });
       if (name !== undefined) check('addWorker: the name', name, text);
+      expectReports();
       const leave = profiler.team.add(worker, name);
       return () => leave();
     },
     joinProfile: (message) => reporter.obey(message),
+    async connect(url, options = {}) {
+      checkOptions('connect', options, PROFILE_RULES);
+      return (await import('./control/index.js')).connect(core, profiler, url, options);
+    },
   };
   return { module, jit };
 }

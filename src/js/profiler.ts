@@ -70,6 +70,8 @@ export class Profiler {
   options: ProfileOptions | undefined;
   /** Each is called with a profile that has just stopped. */
   readonly afterStop: ((profile: CoreProfile, options: ProfileOptions) => void)[] = [];
+  /** Set while `wasmscope ctl` is connected. */
+  onStartOrStop: (() => void) | undefined;
   readonly #core: Core;
   #track: DevToolsTrack | undefined;
 
@@ -113,16 +115,18 @@ export class Profiler {
     track?.mark('Start profiling');
     this.timer?.setInterval(intervalMs);
     this.team.start(options);
+    this.onStartOrStop?.();
   }
 
-  /** Stops at once, and then waits for the workers. */
-  async stop(): Promise<CoreProfile> {
+  /** Stops at once, and then waits for the workers, if there are any. */
+  stop(): CoreProfile | Promise<CoreProfile> {
     const profile = unwrap(this.#core.stopProfile());
     for (const callback of this.afterStop) callback(profile, this.options ?? {});
     this.options = undefined;
     this.#track?.mark('Stop profiling');
     this.#track = undefined;
     this.timer?.setInterval(0);
+    this.onStartOrStop?.();
     return this.team.stop(profile);
   }
 

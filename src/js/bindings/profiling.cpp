@@ -101,6 +101,13 @@ val snapshot_profile() {
   });
 }
 
+void watch_samples(const val& on_sample) {
+  if (on_sample.isUndefined()) return recorder().listen(nullptr);
+  recorder().listen([on_sample](const LiveSample& sample) {
+    on_sample(sample.start_ms, sample.duration_ms, view_of<FunctionId>(sample.stack));
+  });
+}
+
 val merge(const val& handles) {
   return guarded([&] {
     const auto parts = emscripten::vecFromJSArray<const Profile*>(handles, emscripten::allow_raw_pointers());
@@ -200,6 +207,7 @@ EMSCRIPTEN_BINDINGS(profiling) {
       .function("write", write_export);
 #ifndef WASMSCOPE_EMBEDDED  // these need exceptions
   emscripten::function("checkRequired", check_required);
+  emscripten::function("watchSamples", watch_samples);
   emscripten::function("mergeProfiles", merge);
   emscripten::function("readProfile", read_profile);
 #endif
