@@ -38,8 +38,8 @@ const TYPES = {
 };
 const ISOLATION = { 'Cross-Origin-Opener-Policy': 'same-origin', 'Cross-Origin-Embedder-Policy': 'require-corp' };
 
-/** Serves the checkout, with an empty page at `/` that forbids eval. The page is under `pageUrl`. */
-export async function serveCheckout({ isolated = false, knowsWasm = false } = {}) {
+/** Serves the checkout, or another `folder`, with an empty page at `/` that forbids eval. Our page is at `pageUrl`. */
+export async function serveCheckout({ isolated = false, knowsWasm = false, folder = root } = {}) {
   const types = knowsWasm ? { ...TYPES, '.wasm': 'application/wasm' } : TYPES;
   const server = createServer(async (request, response) => {
     const path = new URL(request.url, 'http://127.0.0.1').pathname.replace(/(?<=.)\/$/, '/index.html');
@@ -49,7 +49,7 @@ export async function serveCheckout({ isolated = false, knowsWasm = false } = {}
       response.setHeader('Content-Type', 'text/html').end('<link rel="icon" href="data:,">');
       return;
     }
-    const body = await readFile(join(root, path)).catch(() => undefined);
+    const body = await readFile(join(folder, path)).catch(() => undefined);
     response.writeHead(body ? 200 : 404, { 'Content-Type': types[extname(path)] ?? 'application/octet-stream' });
     response.end(body);
   });
