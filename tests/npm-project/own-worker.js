@@ -1,0 +1,3 @@
+import { uses } from './uses.js';
+
+self.onmessage = ({ data }) => uses[data.name](data.programs).then(postMessage, postMessage);
