@@ -1,0 +1,64 @@
+// What `cmake --install` leaves, used from outside the checkout. embedder.test.js covers FetchContent.
+import assert from 'node:assert/strict';
+import { readFileSync, renameSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import test from 'node:test';
+import { assembleCase, root, scratch } from '../support/cli.js';
+import { buildCopy, execute, NATIVE } from '../support/outside-project.js';
+
+const prefix = join(scratch(), 'moved here');
+const installedAt = scratch();
+await execute('cmake', ['--install', join(root, 'build/native'), '--prefix', installedAt]);
+renameSync(installedAt, prefix);
+const installed = (...args) => execute(join(prefix, 'bin/wasmscope'), args, { env: {}, cwd: prefix });
+
+async function functionsIn(profile) {
+  const { functions } = JSON.parse((await installed('report', profile, '--json')).stdout);
+  return Object.fromEntries(functions.map((entry) => [entry.name, entry]));
+}
+
+test('the command needs only the C library, and profiles with an empty environment', async () => {
+  const { stdout } = await execute('llvm-readelf', ['--dynamic', '--program-headers', join(prefix, 'bin/wasmscope')]);
+  const needed = [...stdout.matchAll(/\(NEEDED\).*\[(.*)\]/g)].map(([, name]) => name);
+  assert.ok(needed.includes('libc.so.6'));
+  for (const name of needed) assert.match(name, /^(lib(c|m|dl|rt|pthread)\.so|ld-linux)/);
+  assert.doesNotMatch(stdout, /RPATH|RUNPATH/);
+  assert.match(stdout, /program interpreter: \/lib/);
+
+  const profile = join(scratch(), 'profile.json');
+  await installed('run', assembleCase('recursion.wat'), '--invoke', 'run', '-o', profile);
+  assert.equal((await functionsIn(profile)).fib.calls, 21891);
+});
+
+const LUA_HOST = `
+  #include <lauxlib.h>
+  #include "wasmscope/lua.h"
+  int main(int argc, char** argv) {
+    lua_State* lua = luaL_newstate();
+    return wasmscope_lua_attach(lua) || wasmscope_start(0) || luaL_dostring(lua, argv[1]) || wasmscope_stop(argv[2]);
+  }`;
+
+test('find_package gives the profiler and the Lua adapter', async () => {
+  const luaHost = join(scratch(), 'host.c');
+  writeFileSync(luaHost, LUA_HOST);
+  const { version } = JSON.parse(readFileSync(join(root, 'package.json')));
+  const lines = `
+    find_package(wasmscope ${version} EXACT REQUIRED)
+    find_package(wasmscope REQUIRED) # as a second part of the project might
+    add_executable(lua-host ${luaHost})
+    target_include_directories(lua-host PRIVATE ${process.env.WASMSCOPE_CACHE}/lua-5.4.4/src)
+    target_link_libraries(lua-host PRIVATE wasmscope::lua ${root}/build/native/src/runtime/lua/libwasmscope_stock_lua.a)`;
+  const folder = await buildCopy('examples/embedder', lines, ...NATIVE, `-DCMAKE_PREFIX_PATH=${prefix}`);
+
+  const profile = join(scratch(), 'profile.json');
+  const env = { STACKCALC_PROFILE: profile };
+  const program = ['square: dup *', 'deep: 24 alloc fail', 'main: 100 alloc free try deep 3 square square .'];
+  assert.equal((await execute(join(folder, 'stackcalc'), program, { env })).stdout, '81\n');
+  const { main, square, deep } = await functionsIn(profile);
+  assert.deepEqual([main.calls, deep.calls, square.calls], [1, 1, 2]);
+  assert.deepEqual([deep.file, deep.line], ['arguments', 2]);
+  assert.deepEqual([deep.retainedBytes, main.retainedBytes, main.allocatedBytes], [24, 0, 100]);
+
+  await execute(join(folder, 'lua-host'), ['local function step() end for i = 1, 7 do step() end', profile]);
+  assert.equal((await functionsIn(profile)).step.calls, 7);
+});
