@@ -5,7 +5,7 @@
 #include "profiler/random.hpp"
 #include "runtime/wasm/names.hpp"
 #include "support/wat.hpp"
-#include "unit/wasm/binary.hpp"
+#include "tools.hpp"
 
 namespace wasmscope::wasm {
 namespace {
@@ -33,10 +33,6 @@ std::vector<std::string> advice_on(const Bytes& module, bool runs = true) {
   recorder.start({});
   if (runs) recorder.flags(function);
   return recorder.stop().warnings;
-}
-
-Bytes custom(std::string_view name, std::string_view content) {
-  return section(SectionId::custom, sized(bytes_of(name)) + bytes_of(content));
 }
 
 }  // namespace
@@ -102,14 +98,14 @@ TEST_CASE("a module without names gets one warning, with the fix for its toolcha
       {plain, "Link it without stripping"},
       {build(false), "--emit-symbol-map"},
       {build(false, "nop", R"((import "wbg" "__wbindgen_throw" (func)))"), "With Rust"},
-      {plain + custom("producers", "\5rustc"), "With Rust"},
+      {plain + custom("producers", bytes_of("\5rustc")), "With Rust"},
   };
   for (const auto& [module, fix] : cases) {
     const std::vector<std::string> warnings = advice_on(module);
     REQUIRE(warnings.size() == 1);
     CHECK_THAT(warnings[0], ContainsSubstring("app.wasm has no function names") && ContainsSubstring(fix));
   }
-  const std::vector<std::string> go = advice_on(plain + custom("go:buildid", ""));
+  const std::vector<std::string> go = advice_on(plain + custom("go:buildid", {}));
   REQUIRE(go.size() == 2);
   CHECK_THAT(go[0], ContainsSubstring("-ldflags=-s"));
   CHECK_THAT(go[1], ContainsSubstring("Only self figures hold"));
