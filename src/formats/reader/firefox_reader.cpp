@@ -6,6 +6,7 @@
 #include "formats/reader/json_field.hpp"
 #include "formats/reader/profile_json.hpp"
 #include "formats/session_report.hpp"
+#include "profiler/error.hpp"
 #include "profiler/profile_assembly.hpp"
 
 namespace wasmscope::formats {
@@ -14,6 +15,10 @@ namespace {
 /// 31 years, which keeps sums of microseconds exact.
 constexpr double max_time_ms = 1e12;
 constexpr auto max_time_us = static_cast<std::int64_t>(max_time_ms * 1000);
+
+constexpr std::size_t max_name_bytes = std::size_t{512} << 20;
+/// The viewer's columns of bytes are signed doubles.
+constexpr std::uint64_t max_bytes = std::uint64_t{1} << 53;
 
 double read_bounded(const JsonField& field, double bound = max_time_ms) {
   const double number = field.number();
@@ -75,7 +80,13 @@ class FirefoxReader {
   static JsonField follow(const JsonField& array, const JsonField& index) {
     return array[index.index_below(array.size())];
   }
-  std::string_view string_at(const JsonField& index) const { return follow(strings_, index).text(); }
+  std::string string_at(const JsonField& index) { return copy(follow(strings_, index).text()); }
+  /// The file holds a name once and the profile holds it for each use, so a small file could fill the memory.
+  std::string copy(std::string_view name) {
+    name_bytes_ += name.size();
+    if (name_bytes_ > max_name_bytes) throw Error("the profile's names take more than the limit of 512 MiB");
+    return std::string(name);
+  }
 
   void read_sources() {
     const JsonField table = shared_["sources"];
@@ -110,7 +121,7 @@ class FirefoxReader {
       function.line = read_optional_u32(lines[row]);
       if (resources[row].number() != -1) function.module = string_at(follow(modules, resources[row]));
       if (!sources[row].is_null())
-        function.file = profile_.sources[sources[row].index_below(profile_.sources.size())].path;
+        function.file = copy(profile_.sources[sources[row].index_below(profile_.sources.size())].path);
     }
   }
 
@@ -240,6 +251,7 @@ class FirefoxReader {
       if (stacks[row].is_null()) continue;
       CallPath& path = thread.paths[read_path(stacks[row], thread)];
       add_count(path.allocated_bytes, weights[row]);
+      if (path.allocated_bytes > max_bytes) weights[row].fail("is out of range");
       if (row + 1 == stacks.size() || !stacks[row + 1].is_null()) add_count(path.retained_bytes, weights[row]);
     }
   }
@@ -251,19 +263,19 @@ class FirefoxReader {
     double live_bytes = 0;
     for (std::size_t row = 1; row + 1 < times.size(); ++row) {
       live_bytes += changes[row].number();
-      if (live_bytes < 0 || live_bytes > 0x1p53) changes[row].fail("is out of range");
+      if (live_bytes < 0 || live_bytes > max_bytes) changes[row].fail("is out of range");
       thread.heap.push_back({read_bounded(times[row]), static_cast<std::uint64_t>(live_bytes)});
     }
   }
 
-  void read_markers(const JsonField& table, Thread& thread) const {
+  void read_markers(const JsonField& table, Thread& thread) {
     const JsonField names = table.column("name");
     const JsonField starts = table.column("startTime");
     const JsonField ends = table.column("endTime");
     const JsonField data = table.column("data");
     for (std::size_t row = 0; row < names.size(); ++row) {
       thread.markers.push_back({.kind = static_cast<MarkerKind>(data[row]["type"].one_of(firefox::marker_types)),
-                                .name = std::string(string_at(names[row])),
+                                .name = string_at(names[row]),
                                 .start_ms = read_bounded(starts[row]),
                                 .end_ms = ends[row].is_null() ? std::nullopt : std::optional(read_bounded(ends[row]))});
     }
@@ -301,6 +313,7 @@ class FirefoxReader {
   const JsonField heap_counters_;
   Profile profile_;
   std::vector<Frame> frames_;
+  std::size_t name_bytes_ = 0;
   std::size_t first_stack_ = 0;  // of the thread being read
 };
 

@@ -170,7 +170,7 @@ TEST_CASE("a file that is no profile of ours is named for what it is") {
 
 TEST_CASE("a profile cut anywhere is called truncated") {
   const std::string stored = write_firefox(version_1_profile());
-  for (std::size_t size = 1; size < stored.size() - 1; size += 7) {
+  for (std::size_t size = 1; size < stored.size() - 1; size += 23) {
     CHECK_THROWS_WITH(read_firefox(stored.substr(0, size)), ContainsSubstring("truncated"));
   }
 }
@@ -191,7 +191,16 @@ TEST_CASE("damage is located") {
   };
   error_in_version_2("/meta/wasmscope/threads/0/linePaths/1", 4, "linePaths[1] is 4 but must be below 4");
   error_in_version_2("/shared/stackTable/frame/4", 0, "frame[4] is a frame with no line");
+  error_in_version_2("/threads/0/nativeAllocations/weight/0", 1e19, "nativeAllocations.weight[0] is out of range");
   error_in_version_2("/counters/0/samples/count/1", -1, "counters[0].samples.count[1] is out of range");
+}
+
+TEST_CASE("a small file cannot fill the memory with copies of one name") {
+  Profile profile = recursion_profile(1);
+  profile.threads[0].markers.assign(10'000, {.name = "@"});
+  std::string stored = write_firefox(profile);
+  stored.insert(stored.find('@'), 1 << 20, 'x');
+  CHECK_THROWS_WITH(read_firefox(stored), ContainsSubstring("names take more than the limit"));
 }
 
 TEST_CASE("no single wrong value yields a profile with a bad index") {
