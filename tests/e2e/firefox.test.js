@@ -4,7 +4,7 @@ import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { test } from 'node:test';
 import { assemble, assembleCase, profileRun, root, scratch, wasmscope } from '../support/cli.js';
-import { checkStructure, loadInFirefox, selfByName } from '../support/firefox.js';
+import { checkStructure, functionsOn, loadInFirefox, selfByName, sourceView, withFirefox } from '../support/firefox.js';
 
 const parse = (path) => JSON.parse(readFileSync(path));
 const fixture = join(root, 'tests/cases/profile-v1.json');
@@ -50,14 +50,66 @@ test('SQLite returns its checksum, and every function has the figures of our own
 test('gzip, several threads, idle time and two functions of one name', async () => {
   const path = join(scratch(), 'profile.json.gz');
   await wasmscope(['report', fixture, '-o', path]);
-  const { tracks } = await loadInFirefox(path);
-  assert.deepEqual(tracks['Wall time (main)'], [
-    { name: 'fd_write', self: 4, total: 4 },
-    { name: 'walk', self: 3.5, total: 3.625 },
-    { name: 'main', self: 1, total: 8.625 },
-    { name: 'walk', self: 0.125, total: 0.125 },
-  ]);
-  assert.deepEqual(selfByName(tracks['Instructions (worker)']), { '(folded)': 500000, walk: 7 });
+  await withFirefox(path, async (query) => {
+    assert.deepEqual(await functionsOn(query, 't-0'), [
+      { name: 'fd_write', self: 4, total: 4 },
+      { name: 'walk', self: 3.5, total: 3.625 },
+      { name: 'main', self: 1, total: 8.625 },
+      { name: 'walk', self: 0.125, total: 0.125 },
+    ]);
+    const { threadHandle } = (await query('thread', 'list')).threads.find(
+      ({ name }) => name === 'Instructions (worker)',
+    );
+    assert.deepEqual(selfByName(await functionsOn(query, threadHandle)), { '(folded)': 500000, walk: 7 });
+  });
+});
+
+test('bytes, the heap and source lines, with inlined code in its own file', async () => {
+  const path = join(scratch(), 'profile.json');
+  await wasmscope(['report', join(root, 'tests/cases/profile-v2.json'), '-o', path]);
+  checkStructure(parse(path));
+  await withFirefox(path, async (query) => {
+    const bytes = async (view) => (await functionsOn(query, 't-0', view)).map(Object.values).join(' ');
+    assert.equal(await bytes('native-allocations'), 'leak,4160,4160 main,100,4260 Paint,0,64');
+    assert.equal(await bytes('native-retained-allocations'), 'leak,1088,1088 main,0,1088 Paint,0,64');
+    assert.equal(await bytes('native-deallocations-memory'), 'leak,-3072,-3072 main,-100,-3172');
+    assert.deepEqual([...new Set((await query('counter', 'info', 'c-0')).graph)], [0, 100, 4260, 1088]);
+
+    await query('thread', 'select', 't-1');
+    assert.deepEqual(await sourceView(query, 1), {
+      file: 'src/app.c',
+      lines: [
+        [1, 5, 'void leak(int n) {'],
+        [2, 1400, 'keep(malloc(n));'],
+        [3, 2000, 'sum += hash(n);'],
+        [6, 10, 'leak(1);'],
+        [7, 20, 'Paint();'],
+      ],
+    });
+    assert.deepEqual(await sourceView(query, 2), { file: 'src/hash.h', lines: [[2, 3995, 'x *= 31;']] });
+  });
+});
+
+test("a real program's lines leave every function's instructions as they are", async () => {
+  const { path, functions, byName } = await profileRun(join(root, 'build/guests/lines.wasm'), ['--embed-sources']);
+  checkStructure(parse(path));
+  await withFirefox(path, async (query) => {
+    assert.deepEqual(
+      (await functionsOn(query, 't-1')).map(Object.values).sort(),
+      functions
+        .filter((f) => f.totalInstructions > 0)
+        .map((f) => [f.name, f.selfInstructions, f.totalInstructions])
+        .sort(),
+    );
+    await query('thread', 'select', 't-1');
+    const { lines } = await sourceView(query, byName.checksum.id);
+    // The loop runs 100,000 times. Lines 4 to 6 of the header run as often, and must not show in this file.
+    const hot = lines.filter(([, self]) => self >= 100_000).map(([number]) => number);
+    assert.deepEqual(
+      hot.filter((number) => number !== byName.checksum.line),
+      [10, 11],
+    );
+  });
 });
 
 test('sample mode has only the time track, and loads even if the program did nothing', async () => {

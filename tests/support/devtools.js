@@ -12,14 +12,19 @@ export async function recordTrace(page, action) {
   return Buffer.from(await page.tracing.stop()).toString();
 }
 
+/** Resolves to what each of the engine's handlers found. */
+export async function parseTrace(json) {
+  const model = TraceModel.Model.createWithAllHandlers();
+  await model.parse(JSON.parse(json).traceEvents);
+  return model.parsedTrace().data;
+}
+
 /**
  * Resolves to {tracks, markers, stamps}. `tracks[name]` lists the entries on one of our tracks, in order, as
  * {name, depth, path, ms, color, properties}; `depth` is undefined if the engine could not build a call tree.
  */
 export async function readTrace(json) {
-  const model = TraceModel.Model.createWithAllHandlers();
-  await model.parse(JSON.parse(json).traceEvents);
-  const { ExtensionTraceData, UserTimings } = model.parsedTrace().data;
+  const { ExtensionTraceData, UserTimings } = await parseTrace(json);
   const { extensionTrackData, extensionMarkers, entryToNode } = ExtensionTraceData;
   const pathOf = (node) => (node ? [...pathOf(node.parent), node.entry.name] : []);
   const describe = (entry) => ({

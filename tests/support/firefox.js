@@ -20,35 +20,55 @@ async function untilLoaded(askStatus) {
   }
 }
 
-/**
- * Loads a file or URL in the real loader. Resolves to {tracks, markers}, where
- * `tracks['Wall time' | 'Instructions' | 'Calls']` lists {name, self, total} for each function with any weight, and
- * `markers` lists the first track's {name, markerType, start, duration}.
- */
-export async function loadInFirefox(source) {
+/** Loads a file or URL in the real loader, for as long as `use(query)` runs. `query(...args)` resolves to JSON. */
+export async function withFirefox(source, use) {
   const folder = mkdtempSync(join(tmpdir(), 'pq'));
   const options = { env: { ...process.env, PROFILER_CLI_SESSION_DIR: folder }, maxBuffer: 2 ** 28 };
   const call = (...args) => promisify(execFile)(process.execPath, [loader, ...args, '--session', 's'], options);
-  const query = async (...args) => JSON.parse((await call('thread', ...args, '--limit', '0', '--json')).stdout);
+  const query = async (...args) => JSON.parse((await call(...args, '--json')).stdout);
   try {
     await call('load', source).catch(async (error) => {
       // `load` gives its daemon half a second to start, which a busy machine overruns. The daemon carries on.
       if (!error.stderr?.includes('did not become ready')) throw error;
       await untilLoaded(() => call('status'));
     });
-    const tracks = {};
-    for (const { name, threadHandle } of (await query('list')).threads) {
-      const { functions } = await query('functions', '--thread', threadHandle);
-      tracks[name] = functions.map((row) => ({ name: row.name, self: row.selfSamples, total: row.totalSamples }));
-    }
-    const { flatMarkers } = await query('markers', '--list', '--thread', 't-0');
-    return { tracks, markers: flatMarkers ?? [] };
+    return await use(query);
   } finally {
     // A failed load leaves its daemon too.
     await call('stop').catch(() => {});
     rmSync(folder, { recursive: true, force: true });
   }
 }
+
+/** Lists {name, self, total} for each function with any weight on a track, such as 't-0'. */
+export async function functionsOn(query, track, strategy = 'timing') {
+  const { functions } = await query('thread', 'functions', '--thread', track, '--strategy', strategy, '--limit', '0');
+  return functions.map((row) => ({ name: row.name, self: row.selfSamples, total: row.totalSamples }));
+}
+
+/**
+ * The source view of a function on the selected track: {file, lines}, with [number, self, text] for each line that has
+ * any weight of its own. The source must be embedded, or the loader would ask Mozilla's server for it.
+ */
+export async function sourceView(query, functionId) {
+  const { filename, lines } = (await query('function', 'annotate', `f-${functionId}`)).srcAnnotation;
+  const weighted = lines.filter((line) => line.selfSamples > 0);
+  return { file: filename, lines: weighted.map((line) => [line.lineNumber, line.selfSamples, line.sourceText.trim()]) };
+}
+
+/**
+ * Resolves to {tracks, markers}, where `tracks['Wall time' | 'Instructions' | 'Calls']` is as in functionsOn(), and
+ * `markers` lists the first track's {name, markerType, start, duration}.
+ */
+export const loadInFirefox = (source) =>
+  withFirefox(source, async (query) => {
+    const tracks = {};
+    for (const { name, threadHandle } of (await query('thread', 'list', '--limit', '0')).threads) {
+      tracks[name] = await functionsOn(query, threadHandle);
+    }
+    const { flatMarkers } = await query('thread', 'markers', '--list', '--thread', 't-0', '--limit', '0');
+    return { tracks, markers: flatMarkers ?? [] };
+  });
 
 /** A track of loadInFirefox() as {name: self}, for the functions that have any. */
 export const selfByName = (track) =>
@@ -87,7 +107,7 @@ function checkSharedTables({ shared, meta }) {
       startLine: isCount,
       startColumn: isCount,
       sourceMapURL: isNull,
-      content: anything,
+      content: orNull((cell) => typeof cell === 'string'),
     },
     sourceLocationTable: { source: rowOf(shared.sources), line: isCount, column: isCount },
     nativeSymbols: { libIndex: anything, address: anything, name: string, functionSize: anything },
@@ -146,6 +166,26 @@ function checkThread({ name, samples, markers }, { shared, meta }) {
   });
 }
 
+function checkAllocations({ name, tid, nativeAllocations: table }, { shared }) {
+  assert.equal(table.weightType, 'bytes');
+  checkTable(`${name}: nativeAllocations`, table, {
+    time: isDuration,
+    stack: orNull(rowOf(shared.stackTable)),
+    weight: Number.isInteger,
+    memoryAddress: isCount,
+    threadId: (cell) => cell === tid,
+  });
+}
+
+function checkCounter({ name, pid, mainThreadIndex, samples, display }, { threads }) {
+  assert.ok(threads[mainThreadIndex].isMainThread && threads[mainThreadIndex].pid === pid, `process of ${name}`);
+  assert.ok(display.tooltipRows.length > 0);
+  checkTable(`counter ${name}`, samples, {
+    time: (cell, row) => cell >= (samples.time[row - 1] ?? 0),
+    count: (cell, row) => (row === 0 ? cell === 0 : Number.isInteger(cell)),
+  });
+}
+
 /** Asserts every length, index and enumeration in a parsed profile: the loader accepts many that crash the viewer. */
 export function checkStructure(profile) {
   const { meta, threads } = profile;
@@ -159,4 +199,6 @@ export function checkStructure(profile) {
   assert.ok([...meta.initialVisibleThreads, ...meta.initialSelectedThreads].every(rowOf(threads)));
   checkSharedTables(profile);
   for (const thread of threads) checkThread(thread, profile);
+  for (const thread of threads.filter((one) => one.nativeAllocations)) checkAllocations(thread, profile);
+  for (const counter of profile.counters) checkCounter(counter, profile);
 }
