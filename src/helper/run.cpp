@@ -92,14 +92,13 @@ int run_controlled(Guest& guest, Recording& recording, const RunCommand& command
 int execute(const RunCommand& command) {
   Recorder& recorder = hooked_recorder();
   const std::unique_ptr<Guest> guest = command.is_script() ? load_script(command) : load_module(recorder, command);
+  catch_signals();
   if (command.no_profile) {
-    catch_signals();
     guest->run(nullptr);
     return report_end(*guest);
   }
   Recording recording(recorder, command);
   prepare_outputs(command.outputs);
-  catch_signals();
   return (command.control ? run_controlled : run_recorded)(*guest, recording, command);
 }
 

@@ -73,7 +73,7 @@ const refusals = {
   'a gzip with no checksum': [['report', file('end.json.gz', gzipSync(stored).subarray(0, -8))], /is truncated/],
   'a gzip with a wrong checksum': [['report', file('sum.json.gz', wrongChecksum)], /gzip data is damaged/],
   'an empty profile': [['report', file('empty.json', '')], /the file is empty/],
-  "another program's JSON": [['serve', file('other.json', '{"traceEvents":[]}')], /other\.json: .*another program/],
+  "another program's JSON": [['serve', file('other.json', '{"name":"app"}')], /other\.json: .*another program/],
   'a module as the profile': [['report', adder], /a WebAssembly module, not a profile/],
   'a profile past the size limit': [['report', 'huge.json'], /larger than the limit of 512 MiB/],
 };

@@ -150,11 +150,19 @@ async function loseFolderDuringRun(outputs) {
   return { cwd, ...(await finished) };
 }
 
-test('an output that fails at the end does not stop the next', async () => {
-  const { cwd, status, stderr } = await loseFolderDuringRun(['gone/p.json', 'kept.json']);
+test('outputs that fail at the end stop no other, and are not listed as written', async () => {
+  const outputs = ['kept.json', 'gone/p.json', 'gone/p.folded', 'kept.trace.json'];
+  const { cwd, status, stderr } = await loseFolderDuringRun(outputs);
   assert.equal(status, 2);
-  assert.match(stderr, /cannot write gone\/p\.json/);
-  assert.equal((await report(join(cwd, 'kept.json'))).byName.main.calls, 1);
+  assert.deepEqual(stderr.match(/(?<=^wasmscope: cannot write )[^:]*/gm), ['gone/p.json', 'gone/p.folded']);
+  const { byName, artifacts, capabilities } = await report(join(cwd, 'kept.json'));
+  assert.equal(byName.main.calls, 1);
+  assert.deepEqual(
+    artifacts.map(({ path }) => path),
+    ['kept.json', 'kept.trace.json'],
+  );
+  const { state, reason } = capabilities.find(({ name }) => name === 'folded');
+  assert.deepEqual([state, reason.split(':')[0]], ['unavailable', 'cannot write gone/p.folded']);
 });
 
 test('when every output fails, the profile goes to the temporary folder', async () => {

@@ -90,6 +90,14 @@ test("a broken download doesn't end the wait, whether or not the profile fits in
   }
 });
 
+test('a client that keeps its connection open, having read nothing, has not been served', async () => {
+  const helper = await serve(['serve', stored, '--no-open']);
+  const socket = await openSocket(helper.url, getRequest(helper.url));
+  await setTimeout(2500);
+  assert.equal((await fetchToEnd(helper)).status, 0);
+  socket.destroy();
+});
+
 test('silent and half-spoken connections delay neither the download nor the exit', async () => {
   const helper = await serve(['serve', stored, '--no-open']);
   const sockets = await Promise.all(Array.from({ length: 60 }, (_, i) => openSocket(helper.url, i % 2 ? 'GET /' : '')));

@@ -119,8 +119,8 @@ export async function profileRun(program, args = [], options = {}) {
 }
 
 /** Starts `wasmscope serve` for the page. Adds the page's `url`, and `stop()`. */
-export async function servePage() {
-  const helper = start(['serve', '--no-open']);
+export async function servePage(options) {
+  const helper = start(['serve', '--no-open'], options);
   const [url] = await helper.printed(/http:\/\/127\.0\.0\.1:\d+\/\w+\/(?=\s)/);
   const stop = () => {
     helper.child.kill('SIGTERM');

@@ -28,7 +28,6 @@ void http_request(int port, const std::string& method, const std::string& path,
 
   httplib::ClientImpl client("127.0.0.1", port);
   client.set_read_timeout(CPPHTTPLIB_WEBSOCKET_READ_TIMEOUT_SECOND);
-  client.set_payload_max_length(0);  // no limit: a watch has no end
   const httplib::Result result = client.send(request);
   if (result.error() == httplib::Error::Connection) {
     throw Error("nothing listens on port ", port, ": the program or `wasmscope serve` has ended");

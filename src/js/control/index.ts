@@ -105,10 +105,11 @@ export function connect(core: Core, profiler: Profiler, url: string | URL, optio
     socket.onclose = () =>
       fail('no answer: `wasmscope serve` must be running at that URL, and the page on this machine');
     socket.onmessage = ({ data }: MessageEvent<string>) => {
-      if (connection) return connection.obey(data);
-      if (data !== 'welcome') return fail(data.replace(/^refused /, ''));
-      connection = new Connection(socket, core, profiler, options);
-      resolve(disconnect);
+      if (data.startsWith('refused ')) return fail(data.slice('refused '.length));
+      // An order may overtake the welcome.
+      connection ??= new Connection(socket, core, profiler, options);
+      if (data === 'welcome') resolve(disconnect);
+      else connection.obey(data);
     };
   });
 }
