@@ -20,6 +20,9 @@ Tracker* live_tracker = nullptr;
 
 [[gnu::always_inline]] inline Tracker& tracker() { return live_tracker != nullptr ? *live_tracker : make_tracker(); }
 
+/// A call that may return to wasmscope_enter would make it save registers, so it jumps here instead.
+[[gnu::noinline]] wasmscope_token enter_first(wasmscope_function function) { return tracker().enter(function); }
+
 const char* or_empty(const char* text) { return text != nullptr ? text : ""; }
 
 }  // namespace
@@ -42,6 +45,7 @@ Recorder& hooked_recorder() {
 
 }  // namespace wasmscope
 
+using wasmscope::live_tracker;
 using wasmscope::tracker;
 
 wasmscope_function wasmscope_register_variant(const char* name, const char* file, uint32_t line, wasmscope_kind kind,
@@ -65,12 +69,16 @@ WASMSCOPE_EXPORT uint32_t wasmscope_flags(wasmscope_function function) {
   return (flags != 0 ? WASMSCOPE_SHOWN : 0) | ((flags & wasmscope::instrument::timed) != 0 ? WASMSCOPE_TRACED : 0);
 }
 
-WASMSCOPE_EXPORT wasmscope_token wasmscope_enter(wasmscope_function function) { return tracker().enter(function); }
+WASMSCOPE_EXPORT wasmscope_token wasmscope_enter(wasmscope_function function) {
+  return live_tracker != nullptr ? live_tracker->enter(function) : wasmscope::enter_first(function);
+}
 WASMSCOPE_EXPORT wasmscope_token wasmscope_enter_sized(wasmscope_function function, uint32_t size) {
   return tracker().enter_sized(function, size);
 }
 WASMSCOPE_EXPORT wasmscope_token wasmscope_seed(wasmscope_function function) { return tracker().seed(function); }
-WASMSCOPE_EXPORT void wasmscope_leave(wasmscope_token call) { tracker().leave(call); }
+WASMSCOPE_EXPORT void wasmscope_leave(wasmscope_token call) {
+  if (live_tracker != nullptr) live_tracker->leave(call);
+}
 WASMSCOPE_EXPORT void wasmscope_resume(wasmscope_token call) { tracker().resume(call); }
 WASMSCOPE_EXPORT uint32_t wasmscope_poll(uint32_t steps) { return tracker().poll(steps); }
 WASMSCOPE_EXPORT void wasmscope_pause() { tracker().pause(); }

@@ -17,13 +17,13 @@ class Functions {
  public:
   /// `call` is live on `state`, which is inside a hook.
   wasmscope_function of(lua_State* state, const Call* call) {
-    const wasmscope_function function = recent(call->code());
-    return function != 0 ? function : look_up(state, call);
+    const wasmscope_function* const function = recent(call->code());
+    return function != nullptr ? *function : look_up(state, call);
   }
-  /// 0 unless it is at hand.
-  [[gnu::always_inline]] wasmscope_function recent(const void* code) const {
+  /// Null unless it is at hand.
+  [[gnu::always_inline]] const wasmscope_function* recent(const void* code) const {
     const Recent& entry = recent_[slot_of(code)];
-    return entry.code == code ? entry.function : 0;
+    return entry.code == code ? &entry.function : nullptr;
   }
 
   /// The memory at `code` is being freed, and may come back as another function.

@@ -47,11 +47,11 @@ class Thread {
   /// return false.
   [[gnu::always_inline]] bool try_call(const Call* call) {
     if (top_ != call->caller || !call->is_of_lua_function() || next_ == end_) return false;
-    const wasmscope_function function = functions_.recent(call->code());
-    if (function == 0) return false;
+    const wasmscope_function* const function = functions_.recent(call->code());
+    if (function == nullptr) return false;
     Frame& frame = *next_++;
     frame.call = top_ = call;
-    frame.token = wasmscope_enter(function);
+    frame.token = wasmscope_enter(*function);
     return true;
   }
   [[gnu::always_inline]] bool try_return(const Call* call) {
