@@ -1,7 +1,9 @@
 // The entry point of dist/auto.js: one classic script, with the core inside, that profiles whatever loads after it.
 import wasmBinary from 'wasmscope-binary';
+import demanglerBinary from 'wasmscope-demangler';
 import { check, checkOptions, text } from './checks.js';
-import { instantiateOwn } from './core.js';
+import { type Core, instantiateOwn } from './core.js';
+import { equipWithDemangler } from './demangle/load.js';
 import { patchEntryPoints } from './jit/entry-points.js';
 import { native } from './jit/native.js';
 import { assembleModule, type Module } from './module.js';
@@ -35,27 +37,34 @@ function listenFirst(listener: (event: MessageEvent) => void): void {
   };
 }
 
+async function loadBuiltIn(): Promise<Core> {
+  const [core, demangler] = await Promise.all([
+    native.compile(wasmBinary).then((module) => instantiateOwn<Core>(module)),
+    native.compile(demanglerBinary).then((module) => native.instantiate(module, {})),
+  ]);
+  equipWithDemangler(core, demangler);
+  return core;
+}
+
 function install(): void {
   const queue: ((module: Module) => unknown)[] = [];
   let loaded: Module | undefined;
   let willProfile = false;
   const whenLoaded = (action: (module: Module) => unknown) => (loaded ? action(loaded) : queue.push(action));
 
-  const interceptor = assembleModule(native.compile(wasmBinary).then((module) => instantiateOwn(module))).then(
-    ({ module, jit }) => {
-      loaded = module;
-      Object.defineProperties(wasmscope, Object.getOwnPropertyDescriptors(module));
-      // Before any held instantiation goes on, so that an early profile's options are the ones that get fixed.
-      for (const action of queue) {
-        try {
-          action(module);
-        } catch (error) {
-          console.error('wasmscope:', error);
-        }
+  const interceptor = assembleModule(loadBuiltIn()).then(({ module, jit }) => {
+    loaded = module;
+    Object.defineProperties(wasmscope, Object.getOwnPropertyDescriptors(module));
+    // Before any held instantiation goes on, so that an early profile's options are the ones that get fixed.
+    for (const action of queue) {
+      try {
+        action(module);
+      } catch (error) {
+        console.error('wasmscope:', error);
       }
-      return jit.interceptor();
-    },
-  );
+    }
+    return jit.interceptor();
+  });
   patchEntryPoints(interceptor);
   const ready = interceptor.then(() => {});
   ready.catch((error) => console.error('wasmscope could not load, so nothing is profiled:', error));

@@ -216,7 +216,7 @@ test('what Chrome runs is rewritten and counted', async (t) => {
   const outcomes = await inTab(
     t,
     async (modules) => {
-      const outcomes = {};
+      const outcomes = { warnings: [] };
       for (const [name, code] of modules) {
         const options = { name, builtins: ['js-string'], importedStringConstants: 'text' };
         const { instance } = await Module.instantiate(Uint8Array.from(code), {}, options);
@@ -224,7 +224,7 @@ test('what Chrome runs is rewritten and counted', async (t) => {
         const result = instance.exports.run();
         const { functions, warnings } = (await Module.stopProfile()).summary();
         outcomes[name] = [result, functions.reduce((sum, entry) => sum + entry.selfInstructions, 0)];
-        outcomes.warnings = warnings.filter((warning) => !warning.includes('names'));
+        outcomes.warnings.push(...warnings.filter((warning) => !warning.includes('names')));
       }
       return outcomes;
     },

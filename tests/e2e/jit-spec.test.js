@@ -15,7 +15,11 @@ const cache = join(root, 'build/native/spec');
 // The second run is about the probes, so it takes only the scripts that are about control.
 for (const [options, scripts, leastCommands] of [
   [{ mode: 'exact' }, '*', 40_000],
-  [{ mode: 'sample', exclude: '*1*', trace: '*2*' }, '{b,call,func,i[fm],link,loop,re,t[hr],unw}*', 1500],
+  [
+    { mode: 'sample', exclude: '*1*', trace: '*2*', memory: true },
+    '{b,call,func,i[fm],link,loop,memory_grow,re,t[hr],unw}*',
+    1500,
+  ],
 ]) {
   test(`the specification's tests, rewritten with ${JSON.stringify(options)}`, { skip }, async (t) => {
     execFileSync(join(root, 'tests/spec/convert'), [cache]);

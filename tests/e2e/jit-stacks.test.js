@@ -7,6 +7,7 @@ import createModule from 'wasmscope';
 import { spinner } from '../support/browser-programs.js';
 import { assemble } from '../support/cli.js';
 import { byPath, callsByPath, countsByPath, profileOf, spin, wat } from '../support/jit.js';
+import { assertShares } from '../support/time-shares.js';
 
 const Module = await createModule();
 const load = async (text, env, options) => (await Module.instantiate(wat(text), { env }, options)).instance.exports;
@@ -133,6 +134,31 @@ test('instances call one another directly, and an untouched one is an import', a
   }
 });
 
+test('every call back through an unprofiled table entry goes under its caller', async () => {
+  const { table, callNull, leaf, work } = await load(CALLER, { host() {} });
+  const callBack = () => [leaf(), work(1), leaf(), table.get(0)()];
+  const wrapper = wat('(module (import "e" "f" (func $f)) (export "f" (func $f)))');
+  table.set(1, (await WebAssembly.instantiate(wrapper, { e: { f: callBack } })).instance.exports.f);
+  assert.deepEqual(await callsOf(() => [callNull(), callNull(), leaf()]), {
+    callNull: 2,
+    'callNull>leaf': 6,
+    'callNull>work': 2,
+    leaf: 1,
+  });
+});
+
+test('a module that runs unprofiled is named once, and again only to explain an empty profile', async (t) => {
+  const early = new WebAssembly.Module(wat('(module)'));
+  const Fresh = await createModule();
+  t.after(Fresh.intercept());
+  await WebAssembly.instantiate(early);
+  const { leaf } = (await Fresh.instantiate(wat(CALLER), { env: { host() {} } })).instance.exports;
+  const warningsOf = async (action) => (await profileOf(Fresh, action)).summary().warnings.join();
+  assert.match(await warningsOf(leaf), /runs unprofiled/);
+  assert.equal(await warningsOf(leaf), '');
+  assert.match(await warningsOf(() => {}), /runs unprofiled/);
+});
+
 test('a profile starts and stops in the middle of a call', async () => {
   let stopped;
   const host = (n) => {
@@ -234,6 +260,24 @@ for (const mode of ['exact', 'sample']) {
     const { run } = await load(text, {}, { mode });
     const paths = byPath(await profileOf(Module, () => run(4000), { mode, intervalMs: 0.2 }));
     assertNear(paths['run>long'].selfMs / paths.run.totalMs, 0.75);
+  });
+
+  test(`${mode}: a burst of tiny calls is seen beside a call-free loop`, async () => {
+    const text = `(module ${spinner('loop', '(export "loop")')}
+      (global $x (mut i32) (i32.const 1))
+      (func $tiny (global.set $x (i32.mul (i32.add (global.get $x) (i32.const 1)) (i32.const 3))))
+      (func $burst (param $n i32)
+        (loop $again (call $tiny) (br_if $again (local.tee $n (i32.sub (local.get $n) (i32.const 1))))))
+      (func $run (export "run") (param $n i32)
+        (loop $again
+          (call $loop (i32.const 1200))
+          (call $burst (i32.const 500))
+          (br_if $again (local.tee $n (i32.sub (local.get $n) (i32.const 1)))))))`;
+    const { run } = await load(text, {}, { mode });
+    const paths = byPath(await profileOf(Module, () => run(80_000), { mode, intervalMs: 0.5 }));
+    // With no timer, time follows instructions at this scale.
+    const times = ['run>loop', 'run>burst', 'run>burst>tiny'].map((path) => paths[path].selfMs);
+    assertShares(times, [6000, 3000, 3000], 15);
   });
 }
 

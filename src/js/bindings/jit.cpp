@@ -3,6 +3,7 @@
 #include <emscripten/bind.h>
 #include <emscripten/em_js.h>
 
+#include <algorithm>
 #include <array>
 #include <memory>
 #include <unordered_map>
@@ -12,8 +13,9 @@
 #include "profiler/function_filter.hpp"
 #include "runtime/rewrite/jit_runtime.hpp"
 #include "runtime/rewrite/rewrite.hpp"
+#include "runtime/rewrite/syntax.hpp"
+#include "runtime/symbols/module_symbols.hpp"
 #include "runtime/symbols/symbols.hpp"
-#include "runtime/wasm/names.hpp"
 
 // Rewritten modules import these themselves, so that no call to a hook goes through JavaScript.
 EM_JS_DEPS(wasmscope_jit, "$Emval,$wasmTable");
@@ -31,10 +33,11 @@ class JsJitHost final : public rewrite::JitHost {
   explicit JsJitHost(val callbacks) : callbacks_(std::move(callbacks)) {}
 
   void schedule_end_of_task() override { callbacks_.call<void>("scheduleEndOfTask"); }
-  std::optional<std::uint32_t> open_imports() override {
-    const int count = callbacks_.call<int>("openImports");
+  std::optional<std::uint32_t> open_imports(std::uint32_t hook, std::uint32_t entry_frames) override {
+    const int count = callbacks_.call<int>("openImports", hook, entry_frames);
     return count < 0 ? std::nullopt : std::optional<std::uint32_t>(count);
   }
+  bool attend(bool will_block) override { return callbacks_.call<bool>("attend", will_block); }
 
  private:
   val callbacks_;
@@ -51,14 +54,20 @@ val exposed(Function* function) {
 val start_jit(const val& callbacks) {
   static JsJitHost host(callbacks);
   if (jit == nullptr) jit = new rewrite::JitRuntime(recorder(), host);
+  if (callbacks["attendsAtPolls"].as<bool>()) jit->attend_at_polls();
   const std::array<val, rewrite::hook_count> hooks{
       exposed(+[](Slot* slot, rewrite::Tag tag) { return jit->resolve(*slot, tag); }),
       exposed(+[](Node* node, std::int64_t fuel) { return jit->poll(*node, fuel); }),
+      exposed(+[](Node* node, std::int64_t fuel) { return jit->poll_shared(*node, fuel); }),
       exposed(+[](Slot* slot) { jit->finish(*slot); }),
       exposed(+[](Node* node) { jit->begin_import(*node); }),
       exposed(+[](Node* node) { jit->end_import(*node); }),
       exposed(+[](Node* /*node*/) { jit->suspend(); }),
       exposed(+[](Node* node) { jit->resume(*node); }),
+      exposed(+[](Node* node) { jit->wait(*node); }),
+      exposed(+[](std::uint32_t heap, rewrite::Tag tag) { return jit->begin_allocation(heap, tag); }),
+      exposed(+[](bool has_returned) { jit->allocations().end(has_returned); }),
+      exposed(+[](Node* node) { jit->grow(*node); }),
   };
   val imports = val::object();
   imports.set("memory", val::take_ownership(wasmscope_own_memory()));
@@ -68,59 +77,87 @@ val start_jit(const val& callbacks) {
 
 void end_jit_task() { jit->end_task(); }
 
-/// The one place where a rewritten module's functions get their names.
-FunctionId register_module(const rewrite::Outline& outline, const std::string& name,
-                           std::vector<std::string> import_names) {
+void close_heap(std::uint32_t heap) { jit->allocations().close(heap); }
+
+void will_instantiate(rewrite::Tag tag) { jit->will_instantiate(tag); }
+
+FunctionId register_rewritten(const rewrite::Outline& outline, std::shared_ptr<const symbols::ModuleSymbols> symbols,
+                              const std::string& name, std::vector<std::string> import_names) {
   const std::vector<std::uint8_t>& bytes = outline.module.bytes;
   const std::string_view text(reinterpret_cast<const char*>(bytes.data()), bytes.size());
   std::string key = concat("jit:", name, ":", bytes.size(), ":", std::hash<std::string_view>()(text));
   for (const std::string& import_name : import_names) key += concat(":", import_name);
-  auto describe = [names = wasm::FunctionNames(outline.module), import_names = std::move(import_names),
-                   name](std::uint32_t index) {
-    FunctionInfo info{.name = names[index], .raw_name = names[index], .module = name, .index = index};
-    if (index >= import_names.size()) return info;
-    info.kind = FunctionKind::import;
-    constexpr std::size_t longest_minified_name = 2;
-    if (!import_names[index].empty() && info.name.size() <= longest_minified_name) info.name = import_names[index];
-    return info;
-  };
-  const FunctionId first = recorder().register_functions(key, outline.module.functions.size(), std::move(describe));
-  if (!outline.module.functions.empty()) symbols::advise(recorder(), first, bytes, name);
+  const FunctionId first = symbols::register_module(recorder(), key, std::move(symbols), name, std::move(import_names));
+  if (outline.module.functions.empty()) return first;
+  symbols::advise(recorder(), first, bytes, name);
+  if (outline.has_shared_memory) {
+    recorder().warn_about(
+        first,
+        concat(name,
+               " shares its memory with other threads. Its workers, such as Emscripten's pthreads, are not profiled."));
+  }
   return first;
 }
 
-std::vector<InstrumentationFlags> flags_by_filter(FunctionId first, std::uint32_t count, const val& options) {
+std::vector<InstrumentationFlags> flags_by_filter(FunctionId first, std::uint32_t count, const ProfileOptions& fixed) {
   FunctionRegistry functions;
   functions.add("", count, [first](std::uint32_t index) { return recorder().describe(first + index); });
-  FunctionFilter filter(functions, {.include = to_strings(options["include"]),
-                                    .exclude = to_strings(options["exclude"]),
-                                    .trace = to_strings(options["trace"])});
+  FunctionFilter filter(functions, fixed);
   std::vector<InstrumentationFlags> flags(count);
   for (std::uint32_t index = 0; index < count; ++index) flags[index] = filter.flags(index);
   return flags;
 }
 
+std::vector<std::optional<Allocator>> allocators_of(const rewrite::Outline& outline,
+                                                    const symbols::ModuleSymbols& symbols,
+                                                    const ProfileOptions& fixed) {
+  const auto are_integers = [&outline](wasm::ByteRange types) {
+    return std::ranges::all_of(outline.module.view(types), [](std::uint8_t type) {
+      return type == rewrite::type_code::i32 || type == rewrite::type_code::i64;
+    });
+  };
+  std::vector<std::optional<Allocator>> allocators(outline.module.functions.size());
+  for (std::uint32_t index = 0; index < allocators.size(); ++index) {
+    const rewrite::Signature& type = outline.signature(index);
+    if (!are_integers(type.params) || !are_integers(type.results)) continue;
+    allocators[index] = find_allocator(symbols.name(index), type.param_count, type.result_count, fixed.allocators);
+  }
+  return allocators;
+}
+
 /// A module that is rewritten in the same way again gets the same tags, so that its paths are not kept twice.
-rewrite::Rewritten rewrite_with_tags(const rewrite::Outline& outline, rewrite::Plan& plan, FunctionId first) {
+/// `settings` stands for all that it is rewritten for.
+rewrite::Rewritten rewrite_with_tags(const rewrite::Outline& outline, rewrite::Plan& plan, rewrite::LoadedModule module,
+                                     FunctionId first, const std::string& settings) {
   static std::unordered_map<std::string, std::size_t> first_tags;
-  std::string key = concat(first, ":", std::to_underlying(plan.mode), ":");
-  for (const InstrumentationFlags flags : plan.flags) key += static_cast<char>(flags);
-  for (const rewrite::Callee callee : plan.callees) key += static_cast<char>(callee);
+  const std::string key = concat(first, ":", settings);
   const auto known = first_tags.find(key);
   plan.first_tag = known != first_tags.end() ? known->second : jit->next_tag();
   rewrite::Rewritten rewritten = rewrite::rewrite(outline, plan);
   if (known == first_tags.end()) {
-    jit->add_functions(first, rewritten.shapes);
+    jit->add_module(std::move(module), first, rewritten.shapes);
     first_tags.emplace(key, plan.first_tag);
   }
   return rewritten;
 }
 
+ProfileOptions read_settings(const val& options) {
+  ProfileOptions settings;
+  settings.mode = options["mode"].as<std::string>() == "sample" ? Mode::sample : Mode::exact;
+  settings.include = to_strings(options["include"]);
+  settings.exclude = to_strings(options["exclude"]);
+  settings.trace = to_strings(options["trace"]);
+  settings.memory = options["memory"].as<bool>();
+  settings.allocators = to_strings(options["allocators"]);
+  return settings;
+}
+
 val rewrite_module(const val& bytes, const val& options) {
   return guarded([&] {
     const rewrite::Outline outline(to_bytes(bytes));
+    rewrite::LoadedModule module{.name = options["name"].as<std::string>(), .fixed = read_settings(options)};
     rewrite::Plan plan{
-        .mode = options["mode"].as<std::string>() == "sample" ? Mode::sample : Mode::exact,
+        .mode = module.fixed.mode,
         .shared_address = reinterpret_cast<std::uintptr_t>(&jit->shared()),
         .has_timer = options["hasTimer"].as<bool>(),
     };
@@ -132,18 +169,26 @@ val rewrite_module(const val& bytes, const val& options) {
       plan.callees.push_back(rewrite::Callee{callee["kind"].as<std::uint8_t>()});
       import_names.push_back(callee["name"].as<std::string>());
     }
-    const FunctionId first = register_module(outline, options["name"].as<std::string>(), std::move(import_names));
-    plan.flags = flags_by_filter(first, outline.module.functions.size(), options);
-    const rewrite::Rewritten rewritten = rewrite_with_tags(outline, plan, first);
+    const auto symbols = std::make_shared<const symbols::ModuleSymbols>(outline.module.bytes);
+    const FunctionId first = register_rewritten(outline, symbols, module.name, std::move(import_names));
+    plan.flags = flags_by_filter(first, outline.module.functions.size(), module.fixed);
+    if (module.fixed.wants_memory()) plan.allocators = allocators_of(outline, *symbols, module.fixed);
+    const rewrite::Rewritten rewritten =
+        rewrite_with_tags(outline, plan, std::move(module), first, options["key"].as<std::string>());
 
     val result = val::object();
     result.set("module", copy_to_js(rewritten.module.view().data(), rewritten.module.size()));
     if (!outline.own_memories.empty()) {
       result.set("memories", copy_to_js(rewritten.memories.view().data(), rewritten.memories.size()));
     }
-    result.set("hasSharedMemory", outline.has_shared_memory);
+    if (!outline.module.functions.empty()) result.set("tag", plan.first_tag);
     return result;
   });
+}
+
+val check_allocators(const val& allocators) {
+  const char* refusal = why_not_allocators(to_strings(allocators));
+  return refusal != nullptr ? js_error(refusal) : val::undefined();
 }
 
 }  // namespace
@@ -151,6 +196,9 @@ val rewrite_module(const val& bytes, const val& options) {
 EMSCRIPTEN_BINDINGS(jit) {
   emscripten::function("startJit", start_jit);
   emscripten::function("endJitTask", end_jit_task);
+  emscripten::function("closeJitHeap", close_heap);
+  emscripten::function("willInstantiate", will_instantiate);
+  emscripten::function("checkAllocators", check_allocators);
   emscripten::function("rewriteModule", rewrite_module);
 }
 

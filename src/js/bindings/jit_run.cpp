@@ -8,8 +8,8 @@
 #include "runtime/entry.hpp"
 #include "runtime/rewrite/outline.hpp"
 #include "runtime/rewrite/syntax.hpp"
+#include "runtime/symbols/module_symbols.hpp"
 #include "runtime/symbols/symbols.hpp"
-#include "runtime/wasm/names.hpp"
 
 namespace wasmscope::js {
 namespace {
@@ -59,11 +59,11 @@ val plan_run(const val& bytes, const val& invoke, const val& args) {
 val report_trap(const val& bytes, std::string message, const val& frames) {
   return guarded([&] {
     recorder().mark(std::move(message), MarkerKind::trap);
-    const wasm::FunctionNames names(rewrite::Outline(to_bytes(bytes)).module);
+    const symbols::ModuleSymbols symbols(to_bytes(bytes));
     val stack = val::array();
     for (const std::uint32_t function : emscripten::convertJSArrayToNumberVector<std::uint32_t>(frames)) {
       // The functions that the rewriter adds come after the module's own.
-      if (function < names.size()) stack.call<void>("push", names[function]);
+      if (function < symbols.function_count()) stack.call<void>("push", symbols.name(function));
     }
     return stack;
   });

@@ -8,17 +8,35 @@ export interface Settings {
   include: string[];
   exclude: string[];
   trace: string[];
+  memory: boolean;
+  allocators: string[];
 }
 
 export interface JitCore {
   /** Returns the imports that every rewritten module needs. */
-  startJit(host: { scheduleEndOfTask(): void; openImports(): number }): WebAssembly.ModuleImports;
+  startJit(host: {
+    scheduleEndOfTask(): void;
+    openImports(hook: number, entryFrames: number): number;
+    attend(willBlock: boolean): boolean;
+    attendsAtPolls: boolean;
+  }): WebAssembly.ModuleImports;
   endJitTask(): void;
-  /** `memories` is a module whose exports the rewritten one imports. */
+  /**
+   * `key` differs if the other options do. `memories` is a module whose exports the rewritten one imports, and `tag`
+   * names one of its functions.
+   */
   rewriteModule(
     bytes: Uint8Array,
-    options: Settings & { name: string; hasTimer: boolean; describeImport(module: string, name: string): Callee },
-  ): { module: Bytes; memories?: Bytes; hasSharedMemory: boolean } | Error;
+    options: Settings & {
+      key: string;
+      name: string;
+      hasTimer: boolean;
+      describeImport(module: string, name: string): Callee;
+    },
+  ): { module: Bytes; memories?: Bytes; tag?: number } | Error;
+  willInstantiate(tag: number): void;
+  closeJitHeap(heap: number): void;
+  checkAllocators(allocators: string[]): Error | undefined;
 }
 
 /** As `import_module` in src/runtime/rewrite/rewrite.hpp. */

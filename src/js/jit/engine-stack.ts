@@ -1,6 +1,6 @@
 // Asks the engine's own stack trace what the probes cannot know: where a trap has left things.
 
-const WASM_FRAME = /([^\s(@]*):wasm-function\[\d+\]/;
+const WASM_FRAME = /:wasm-function\[(\d+)\]/; // as both V8 and SpiderMonkey write one
 
 function stackLines(limit: number): string[] {
   const errors = Error as { stackTraceLimit?: number; prepareStackTrace?: unknown };
@@ -15,28 +15,25 @@ function stackLines(limit: number): string[] {
 
 /**
  * Called by the core as a function is being entered. Returns how many imports are open further down the stack, or -1
- * if that function's caller is WebAssembly.
+ * if that function's caller is WebAssembly. The core was called by the function with the index `hook`, below which the
+ * entry has `entryFrames` of its own.
  */
-export const openImports = (): number => (readStack(24) < 0 ? -1 : readStack(Number.POSITIVE_INFINITY));
+export function openImports(hook: number, entryFrames: number): number {
+  const count = (limit: number) => {
+    const [innermost = [], ...outer] = stretchesOfWasm(limit);
+    return innermost.at(-1 - entryFrames) === hook ? outer.length : -1;
+  };
+  // A short trace costs less, and is enough to see the caller.
+  return count(24) < 0 ? -1 : count(Number.POSITIVE_INFINITY);
+}
 
-/** A short trace costs less, and is enough to see the caller. */
-function readStack(limit: number): number {
-  // Each stretch of WebAssembly frames, innermost first, as the modules that its frames are in.
-  const stretches: string[][] = [];
-  let stretch: string[] | undefined;
+/** Each unbroken run of WebAssembly frames, innermost first, as function indices. */
+function stretchesOfWasm(limit: number): number[][] {
+  const stretches: number[][] = [[]];
   for (const line of stackLines(limit)) {
-    const module = WASM_FRAME.exec(line)?.[1];
-    if (module === undefined) {
-      stretch = undefined;
-    } else {
-      if (!stretch) {
-        stretch = [];
-        stretches.push(stretch);
-      }
-      stretch.push(module);
-    }
+    const index = WASM_FRAME.exec(line)?.[1];
+    if (index === undefined) stretches.push([]);
+    else stretches.at(-1)?.push(Number(index));
   }
-  // After the core's frames come the one that calls the hook, and the function itself.
-  const [innermost = []] = stretches;
-  return innermost.filter((module) => module !== innermost[0]).length === 2 ? stretches.length - 1 : -1;
+  return stretches.filter((stretch) => stretch.length > 0);
 }

@@ -1,14 +1,17 @@
 // Instantiates modules, rewritten, on the engine's own compiler.
 import type { Binary } from '../bytes.js';
 import { arrayOf, binary, checkOptions, either, type Rules, text } from '../checks.js';
-import type { Core } from '../core.js';
+import { type Core, unwrap } from '../core.js';
+import { loadDemangler, needsDemangler } from '../demangle/load.js';
 import { PROFILE_RULES, type ProfileOptions, type Profiler } from '../profiler.js';
 import { type Instantiator, instantiateWith, patchEntryPoints } from './entry-points.js';
 import { type CompileOptions, type ImportObject, native } from './native.js';
 import { type Linking, type OnBadSymbols, Rewriter } from './rewriter.js';
+import { sourceOf } from './sources.js';
 
 /** These are fixed when a module is instantiated. Each that is left out is the running profile's, or its default. */
-export interface InterceptOptions extends Pick<ProfileOptions, 'mode' | 'include' | 'exclude' | 'trace'> {
+export interface InterceptOptions
+  extends Pick<ProfileOptions, 'mode' | 'include' | 'exclude' | 'trace' | 'memory' | 'allocators'> {
   /** Names the functions of a stripped module: its unstripped twin, or Emscripten's symbol map. */
   symbols?: string | Binary;
 }
@@ -18,8 +21,16 @@ export interface InstantiateOptions extends InterceptOptions, CompileOptions {
   name?: string;
 }
 
-const { mode, include, exclude, trace } = PROFILE_RULES;
-const INTERCEPT_RULES: Rules<InterceptOptions> = { mode, include, exclude, trace, symbols: either(text, binary) };
+const { mode, include, exclude, trace, memory, allocators } = PROFILE_RULES;
+const INTERCEPT_RULES: Rules<InterceptOptions> = {
+  mode,
+  include,
+  exclude,
+  trace,
+  memory,
+  allocators,
+  symbols: either(text, binary),
+};
 const INSTANTIATE_RULES: Rules<InstantiateOptions> = {
   ...INTERCEPT_RULES,
   name: text,
@@ -28,9 +39,11 @@ const INSTANTIATE_RULES: Rules<InstantiateOptions> = {
 };
 
 export class Jit {
+  readonly #core: Core;
   readonly #rewriter: Rewriter;
 
   constructor(core: Core, profiler: Profiler) {
+    this.#core = core;
     this.#rewriter = new Rewriter(core, profiler);
   }
 
@@ -56,20 +69,33 @@ export class Jit {
     return this.#instantiator({ ...options }, (error, name) => this.#rewriter.notes.unnamed(name, error.message));
   }
 
+  retire(instance: WebAssembly.Instance): void {
+    this.#rewriter.retire(instance);
+  }
+
   #instantiator(options: InstantiateOptions, onBadSymbols: OnBadSymbols): Instantiator {
+    unwrap(this.#core.checkAllocators([options.allocators ?? []].flat()));
     const rewriter = this.#rewriter;
+    const demanglerFor = (module: WebAssembly.Module) => {
+      const bytes = sourceOf(module)?.bytes;
+      return bytes && needsDemangler(this.#core, bytes, options.symbols) ? loadDemangler(this.#core) : undefined;
+    };
     const adopt = ({ adopt }: Linking, instance: WebAssembly.Instance) => {
       adopt?.(instance);
       return instance;
     };
     return {
       async instantiate(module, imports) {
+        const loading = demanglerFor(module);
+        if (loading) await loading;
         const job = rewriter.prepare(module, imports, options, onBadSymbols);
         await job.compile();
         const linking = job.link();
         return adopt(linking, await native.instantiate(linking.module, linking.imports));
       },
       construct(module, imports, make) {
+        // Too late for filters and allocators, but names are looked up again when a profile stops.
+        void demanglerFor(module);
         const linking = rewriter.prepare(module, imports, options, onBadSymbols).link();
         try {
           return adopt(linking, make(linking.module, linking.imports));

@@ -1,7 +1,6 @@
-// What every profile must say about the modules that were instantiated, before it or during it.
+// What profiles must say about the modules that could not be rewritten, or named, as asked.
 import { type CoreProfile, unwrap } from '../core.js';
-import type { ProfileOptions, Profiler } from '../profiler.js';
-import type { Settings } from './core.js';
+import type { Profiler } from '../profiler.js';
 
 const NO_MODULE =
   'No WebAssembly module was instantiated in this thread after intercept(). If the application did so earlier, load ' +
@@ -10,25 +9,23 @@ const NO_MODULE =
 const isEmpty = (profile: CoreProfile) =>
   JSON.parse(new TextDecoder().decode(unwrap(profile.tree()))).nodes.length === 0;
 
-/** Whether a profile names functions that the rewriting gave no probes to. */
-function asksForMore({ include = [], trace = [] }: ProfileOptions, fixed: Settings): boolean {
-  const isWithin = (globs: ProfileOptions['trace'], ...fixedGlobs: string[][]) =>
-    [globs ?? []].flat().every((glob) => fixedGlobs.flat().includes(glob));
-  const hasAllFrames = fixed.include.length + fixed.exclude.length === 0;
-  return !isWithin(trace, fixed.trace) || !(hasAllFrames || isWithin(include, fixed.include, fixed.trace));
-}
-
+/** Each warning goes to the running profile, or else the next. A later one repeats it only to say why it is empty. */
 export class Notes {
-  readonly #warnings = new Set<string>();
-  readonly #settings = new Map<string, Settings>();
+  readonly #untold = new Set<string>();
+  readonly #unprofiled = new Set<string>();
   #expectsModules = false;
+  #sawModule = false;
 
   constructor(profiler: Profiler) {
-    profiler.afterStop.push((profile, options) => {
-      for (const warning of this.#warningsFor(options)) profile.warn(warning);
+    profiler.afterStop.push((profile) => {
+      const sawNone = this.#expectsModules && !this.#sawModule && this.#unprofiled.size === 0;
+      const explanations = sawNone ? [NO_MODULE] : [...this.#unprofiled];
       // A page may well leave all its WebAssembly to the workers, which speak for themselves.
-      const sawNone = this.#expectsModules && this.#settings.size + this.#warnings.size === 0;
-      if (sawNone && !profiler.team.isRecording && isEmpty(profile)) profile.warn(NO_MODULE);
+      if (explanations.length > 0 && !profiler.team.isRecording && isEmpty(profile)) {
+        for (const warning of explanations) this.#untold.add(warning);
+      }
+      for (const warning of this.#untold) profile.warn(warning);
+      this.#untold.clear();
     });
   }
 
@@ -37,26 +34,16 @@ export class Notes {
   }
 
   unprofiled(name: string, reason: string): void {
-    this.#warnings.add(`${name} runs unprofiled: ${reason}.`);
+    const warning = `${name} runs unprofiled: ${reason}.`;
+    this.#untold.add(warning);
+    this.#unprofiled.add(warning);
   }
 
   unnamed(name: string, reason: string): void {
-    this.#warnings.add(`${name} was not given the symbols: ${reason}.`);
+    this.#untold.add(`${name} was not given the symbols: ${reason}.`);
   }
 
-  rewritten(name: string, settings: Settings, hasSharedMemory: boolean): void {
-    this.#settings.set(name, settings);
-    if (!hasSharedMemory) return;
-    this.#warnings.add(
-      `${name} shares its memory with other threads. Its workers, such as Emscripten's pthreads, are not profiled.`,
-    );
-  }
-
-  *#warningsFor(options: ProfileOptions): Iterable<string> {
-    yield* this.#warnings;
-    for (const [name, settings] of this.#settings) {
-      if (!asksForMore(options, settings)) continue;
-      yield `The filters of ${name} were fixed when it was instantiated, so what this profile includes or traces beyond them is unavailable. Give the same filters to instantiate() or intercept().`;
-    }
+  rewritten(): void {
+    this.#sawModule = true;
   }
 }

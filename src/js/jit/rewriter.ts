@@ -1,6 +1,7 @@
 // Rewrites a module for the imports that it is given. Whatever goes wrong, the original module runs instead.
 import { type Bytes, type Core, unwrap } from '../core.js';
 import type { Profiler } from '../profiler.js';
+import { attendantsOf } from './attendants.js';
 import { HOOKS_MODULE, type Settings } from './core.js';
 import { openImports } from './engine-stack.js';
 import { BUILTIN, type Callee, describeCallee, type ImportValues, readImports } from './imports.js';
@@ -31,6 +32,7 @@ export type OnBadSymbols = (error: Error, moduleName: string) => void;
 interface Rewriting {
   code: Bytes | WebAssembly.Module;
   memories: WebAssembly.Module | undefined;
+  tag: number | undefined;
 }
 
 const unprofiled = (linking: Linking): Job => ({ compile: async () => {}, link: () => linking });
@@ -50,6 +52,9 @@ export class Rewriter {
   readonly #rewritings = new WeakMap<Source, Map<string, Rewriting>>();
   readonly #rewrittenFunctions = new WeakSet<object>();
   readonly #numbers = new Map<string | undefined, number>();
+  /** The numbers that tell heaps apart: by their memory, and by the instances that have one to themselves. */
+  readonly #heaps = new WeakMap<object, number>();
+  #heapCount = 0;
   #hooks: WebAssembly.ModuleImports | undefined;
 
   constructor(core: Core, profiler: Profiler) {
@@ -112,6 +117,18 @@ export class Rewriter {
     this.notes.unprofiled(this.#nameOf(module, options), reason);
   }
 
+  /** The instance will not run again, so what it has not freed no longer adds to the peak. */
+  retire(instance: WebAssembly.Instance): void {
+    const heap = this.#heaps.get(instance);
+    if (heap !== undefined) this.#core.closeJitHeap(heap);
+  }
+
+  #heapOf(memory: object): number {
+    const heap = this.#heaps.get(memory) ?? ++this.#heapCount;
+    this.#heaps.set(memory, heap);
+    return heap;
+  }
+
   #nameOf(module: WebAssembly.Module, { name }: InstantiateOptions): string {
     const source = sourceOf(module);
     const known = name ?? /^(?:https?|file):[^?#]*\/([^/?#]+)(?:[?#]|$)/.exec(source?.url ?? '')?.[1];
@@ -124,14 +141,23 @@ export class Rewriter {
 
   #settings(options: InstantiateOptions): Settings {
     const running = this.#profiler.options;
-    const globs = (name: 'include' | 'exclude' | 'trace') => [options[name] ?? running?.[name] ?? []].flat();
-    const mode = options.mode ?? running?.mode ?? 'exact';
-    return { mode, include: globs('include'), exclude: globs('exclude'), trace: globs('trace') };
+    const list = (name: 'include' | 'exclude' | 'trace' | 'allocators') =>
+      [options[name] ?? running?.[name] ?? []].flat();
+    return {
+      mode: options.mode ?? running?.mode ?? 'exact',
+      include: list('include'),
+      exclude: list('exclude'),
+      trace: list('trace'),
+      memory: options.memory ?? running?.memory ?? false,
+      allocators: options.memory === false && !options.allocators ? [] : list('allocators'),
+    };
   }
 
   #rewrite(module: WebAssembly.Module, source: Source, values: ImportValues, options: InstantiateOptions): Rewriting {
     const core = this.#core;
-    this.#hooks ??= core.startJit({ scheduleEndOfTask: () => Promise.resolve().then(core.endJitTask), openImports });
+    const { attend, atPolls: attendsAtPolls } = attendantsOf(core);
+    const scheduleEndOfTask = () => Promise.resolve().then(core.endJitTask);
+    this.#hooks ??= core.startJit({ scheduleEndOfTask, openImports, attend, attendsAtPolls });
     const settings = this.#settings(options);
     const name = this.#nameOf(module, options);
     const callees = new Map<string, Callee>();
@@ -147,10 +173,14 @@ export class Rewriter {
       // The engine does not list the imports that it supplies itself.
       const describeImport = (from: string, field: string) => callees.get(`${from}\0${field}`) ?? BUILTIN;
       const hasTimer = this.#profiler.timer !== undefined;
-      const result = unwrap(core.rewriteModule(source.bytes, { ...settings, name, hasTimer, describeImport }));
-      rewriting = { code: result.module, memories: result.memories && new native.Module(result.memories) };
+      const result = unwrap(core.rewriteModule(source.bytes, { ...settings, key, name, hasTimer, describeImport }));
+      rewriting = {
+        code: result.module,
+        memories: result.memories && new native.Module(result.memories),
+        tag: result.tag,
+      };
       known.set(key, rewriting);
-      this.notes.rewritten(name, settings, result.hasSharedMemory);
+      this.notes.rewritten();
     }
     return rewriting;
   }
@@ -160,16 +190,20 @@ export class Rewriter {
       rewriting.code = new native.Module(rewriting.code as Bytes, source.compileOptions);
     }
     const memories = rewriting.memories && new native.Instance(rewriting.memories).exports;
+    const imported = new Set(Object.values(values).flatMap(Object.values));
+    const importedMemory = [...imported].find((value) => value instanceof WebAssembly.Memory);
+    const heap = this.#heapOf(importedMemory ?? memories?.m0 ?? {});
+    if (rewriting.tag !== undefined) this.#core.willInstantiate(rewriting.tag);
     return {
       module: rewriting.code,
       imports: {
         ...values,
-        [HOOKS_MODULE]: { ...memories, ...this.#hooks, timer: this.#profiler.timer?.memory },
+        [HOOKS_MODULE]: { ...memories, ...this.#hooks, timer: this.#profiler.timer?.memory, heap },
       } as WebAssembly.Imports,
-      adopt: ({ exports }) => {
+      adopt: (instance) => {
+        if (!importedMemory) this.#heaps.set(instance, heap);
         // A function that it only passes on may have no probes.
-        const imported = new Set(Object.values(values).flatMap(Object.values));
-        for (const value of Object.values(exports)) {
+        for (const value of Object.values(instance.exports)) {
           if (typeof value === 'function' && !imported.has(value)) this.#rewrittenFunctions.add(value);
         }
       },

@@ -6,9 +6,13 @@
 // only for the instant of a call, through Shared::handoff, so an exception, a longjmp or a stack switch leaves nothing
 // to repair, and a function that finds no handoff knows that the host called it.
 
+#include <array>
 #include <bitset>
 #include <cstddef>
 #include <cstdint>
+#include <optional>
+
+#include "profiler/allocators.hpp"
 
 namespace wasmscope::rewrite {
 
@@ -28,7 +32,7 @@ struct Slot {
 struct Node {
   Tag tag = 0;
   std::int32_t untimed_imports = 0;  // how many more import calls from here may go without a look at the clock
-  std::int64_t fuel = 0;             // instructions until the next poll
+  std::int64_t fuel = 0;             // instructions until the next poll, in code that counts them
   std::uint64_t calls = 0;
 
   // Rewritten code touches none of these.
@@ -41,9 +45,10 @@ struct Node {
   Slot entry_slot;                      // what the host calls back through
   Slot timed_slot;                      // what a timed function is called through, the second time
   std::uint32_t index = 0;
-  std::uint32_t depth : 30 = 0;
-  std::uint32_t has_room : 1 = false;    // the engine's stack has been seen to have room for the runtime here
-  std::uint32_t is_entered : 1 = false;  // a call through entry_slot is under way, or was ended by a trap
+  std::uint32_t depth : 29 = 0;
+  std::uint32_t calls_host_unseen : 1 = false;  // one of its indirect calls has led to the host, past all probes
+  std::uint32_t has_room : 1 = false;           // the engine's stack has been seen to have room for the runtime here
+  std::uint32_t is_entered : 1 = false;         // a call through entry_slot is under way, or was ended by a trap
 };
 
 struct Shared {
@@ -53,23 +58,33 @@ struct Shared {
   std::uint32_t is_timing = 0;  // the host has control, and the runtime must hear when it gives it back
   Slot* bracketed = nullptr;    // for Hook::finish, set when Hook::resolve returns null
   Slot no_caller;
+  std::int64_t fuel = 0;  // of code that is rewritten for sample mode, where a leaf can thus do without its Node
+  std::array<std::uint64_t, Allocator::max_parameters> operands{};  // of the Hooks for memory
 };
 
 /// The functions that rewritten code calls, all off its fast path. It imports them as globals, in this order, since
 /// importing a function would renumber its own.
 enum class Hook : std::uint8_t {
-  resolve,       // (Slot*, Tag) -> Node*; null means "call yourself again, then call finish"
-  poll,          // (Node*, fuel) -> fuel
-  finish,        // (Slot*)
-  begin_import,  // (Node*)
-  end_import,    // (Node*)
-  suspend,       // (Node*), before an import that may switch stacks
-  resume,        // (Node*), after it
+  resolve,           // (Slot*, Tag) -> Node*; null means "call yourself again, then call finish"
+  poll,              // (Node*, fuel) -> fuel
+  poll_shared,       // the same, for Shared::fuel
+  finish,            // (Slot*)
+  begin_import,      // (Node*)
+  end_import,        // (Node*)
+  suspend,           // (Node*), before an import that may switch stacks
+  resume,            // (Node*), after it
+  wait,              // (Node*), before a memory.atomic.wait
+  begin_allocation,  // (heap, Tag) -> whether it is the outermost; the operands are the allocator's arguments
+  end_allocation,    // (whether it returned); the operands are its result, and the address that it stored
+  grow,              // (Node*); the operands are the pages and the heap
 };
-inline constexpr std::uint32_t hook_count = 7;
+inline constexpr std::uint32_t hook_count = 12;
+/// After the Hooks comes one more global, "heap": a number that tells the instance's memory from others.
+inline constexpr std::uint32_t added_globals = hook_count + 1;
 
 /// With a timer, the code also imports its memory, where each tick sets the high half of an i64 that is otherwise 0.
-/// Poll sites compare their fuel to that. The flag is cleared by every Hook, and when the host gives back control.
+/// Poll sites compare their fuel to that. The flag is cleared by the Hooks for time, and when the host gives back
+/// control.
 inline constexpr std::uint32_t tick_threshold = 8, tick_flag = 12;
 /// In place of the fuel, for a Hook::poll at a function's entry: the tick came before the call.
 inline constexpr std::int64_t tick_of_caller = -(std::int64_t{1} << 62);
@@ -79,7 +94,7 @@ namespace offset {
 inline constexpr std::uint32_t slot_callee = 0, slot_caller = 4, slot_size = 8;
 inline constexpr std::uint32_t tag = 0, untimed_imports = 4, fuel = 8, calls = 16, slots = 80;
 inline constexpr std::uint32_t handoff = 0, outside = 4, latest_stay = 8, is_timing = 12, bracketed = 16;
-inline constexpr std::uint32_t no_caller = 20;
+inline constexpr std::uint32_t no_caller = 20, shared_fuel = 32, operands = 40, shared_size = 72;
 }  // namespace offset
 
 #ifdef __wasm32__
@@ -88,7 +103,8 @@ static_assert(offsetof(Node, untimed_imports) == offset::untimed_imports && offs
               offsetof(Node, calls) == offset::calls && sizeof(Node) == offset::slots);
 static_assert(offsetof(Shared, outside) == offset::outside && offsetof(Shared, latest_stay) == offset::latest_stay &&
               offsetof(Shared, is_timing) == offset::is_timing && offsetof(Shared, bracketed) == offset::bracketed &&
-              offsetof(Shared, no_caller) == offset::no_caller);
+              offsetof(Shared, no_caller) == offset::no_caller && offsetof(Shared, fuel) == offset::shared_fuel &&
+              offsetof(Shared, operands) == offset::operands && sizeof(Shared) == offset::shared_size);
 #endif
 
 /// What the runtime needs to know of a function as it was rewritten.
@@ -98,8 +114,11 @@ struct Shape {
   bool has_frame = false;
   bool is_counted = false;  // its calls and instructions are
   bool is_timed = false;
+  bool has_bracket = false;
+  bool is_lazy = false;  // a leaf that finds its Node only when it polls
   bool is_exported = false;
   bool is_host_only = false;  // exported, and nothing in its module calls or refers to it
+  std::optional<Allocator> allocator;
 };
 
 }  // namespace wasmscope::rewrite

@@ -38,7 +38,8 @@ Shape BodyRewriter::rewrite(std::uint32_t function) {
   demands_.clear();
   shape_ = {};
   pass();
-  if (needs_second_pass_) pass();
+  shape_.is_lazy = slot_count_ == 0 && probes_.can_enter_lazily(function);
+  if (needs_second_pass_ || shape_.is_lazy) pass();
   probes_.end_function();
   shape_.slot_count = std::min(slot_count_, max_slots);
   return shape_;
@@ -52,7 +53,7 @@ void BodyRewriter::pass() {
   is_live_ = true;
   probes_.begin_function(function_);
   copy_locals();
-  probes_.enter(function_);
+  probes_.enter(function_, shape_.is_lazy);
   reload();
 
   // This block takes the place of the function's own label, so that every way out passes the code after it.
@@ -124,6 +125,8 @@ void BodyRewriter::copy_locals() {
     case code_of(global_set): return replace(opcode, linkage_.global(reader_.u32()));
     case code_of(ref_func): return replace(opcode, linkage_.reference(reader_.u32()));
     case code_of(ref_null): return linkage_.note_exnref(skip_heap_type(reader_));
+    case code_of(memory_grow): return grow();
+    case code_of(extra::atomic_prefix): return atomic();
     case code_of(extra::misc_prefix): return misc();
     case code_of(extra::gc_prefix): return gc();
     default:
@@ -319,17 +322,41 @@ void BodyRewriter::tail_call() {
   is_live_ = false;
 }
 
+bool BodyRewriter::next_memory_is_64(wasm::Reader& reader) const {
+  const std::uint32_t memory = reader.u32();
+  return memory < outline_.memory_is_64.size() && outline_.memory_is_64[memory];
+}
+
+void BodyRewriter::grow() {
+  const bool is_64 = next_memory_is_64(reader_);
+  if (!linkage_.records_memory()) return;
+  before();
+  probes_.keep_growth(is_64);
+  after();
+  probes_.report_growth(is_64);
+}
+
+void BodyRewriter::atomic() {
+  wasm::Reader ahead = reader_;
+  skip_immediates(reader_, extra::atomic_prefix);
+  const std::uint32_t code = ahead.u32();
+  if (code != extra::wait32 && code != extra::wait64) return may_trap();
+  store();
+  probes_.tell(Hook::wait);
+  after();
+  reload();
+  // A wait burns no fuel, so its time would go to whichever function polled next.
+  if (!linkage_.plan().has_timer) probes_.poll();
+}
+
 void BodyRewriter::misc() {
   wasm::Reader ahead = reader_;
   const auto opcode = static_cast<wasm::Opcode>(0x100 + std::min<std::uint32_t>(ahead.u32(), 0xff));
   if (skip_immediates(reader_, extra::misc_prefix)) may_trap();
   if (opcode != memory_copy && opcode != memory_fill && opcode != memory_init) return;
 
-  const auto next_is_64 = [&] {
-    const std::uint32_t memory = ahead.u32();
-    return memory < outline_.memory_is_64.size() && outline_.memory_is_64[memory];
-  };
-  const bool is_64 = opcode != memory_init && next_is_64() && (opcode == memory_fill || next_is_64());
+  const bool is_64 =
+      opcode != memory_init && next_memory_is_64(ahead) && (opcode == memory_fill || next_memory_is_64(ahead));
   before();
   probes_.keep_length(is_64);
   after();

@@ -16,7 +16,7 @@ class BodyRewriter {
  public:
   BodyRewriter(Linkage& linkage, Probes& probes, Writer& out);
 
-  /// Writes the body with its size, and returns a Shape with only its Slots filled in.
+  /// Writes the body with its size, and returns a Shape with only what the body decides filled in.
   Shape rewrite(std::uint32_t function);
 
  private:
@@ -65,6 +65,9 @@ class BodyRewriter {
   void direct_call(wasm::Opcode opcode);
   void make_call(std::uint32_t slot, std::optional<std::uint32_t> target = {});
   void tail_call();
+  bool next_memory_is_64(wasm::Reader& reader) const;
+  void grow();
+  void atomic();
   void misc();
   void gc();
 

@@ -3,8 +3,10 @@
 #include <algorithm>
 #include <cmath>
 #include <limits>
+#include <utility>
 
 #include "profiler/function_registry.hpp"
+#include "runtime/rewrite/path_counts.hpp"
 
 namespace wasmscope::rewrite {
 namespace {
@@ -43,12 +45,23 @@ JitRuntime::JitRuntime(Recorder& recorder, JitHost& host)
   flags_changed();
 }
 
-void JitRuntime::add_functions(FunctionId first, const std::vector<Shape>& shapes) {
+void JitRuntime::add_module(LoadedModule module, FunctionId first, const std::vector<Shape>& shapes) {
+  const auto place = static_cast<std::uint32_t>(modules_.size());
+  module.function_count = shapes.size();
+  modules_.push_back(std::move(module));
   for (const Shape& shape : shapes) {
-    functions_.push_back({first++, shape});
+    functions_.push_back({first++, place, shape});
+    modules_.back().has_allocator |= shape.allocator && shape.allocator->size != Allocator::none;
     // What runs with no frame at all is counted in the root.
     functions_[PathTree::root_tag].shape.is_counted |= shape.is_counted;
   }
+}
+
+void JitRuntime::will_instantiate(Tag tag) { introduce(tag); }
+
+void JitRuntime::attend_at_polls() {
+  attends_at_polls_ = true;
+  if (!timekeeper_) flags_changed();
 }
 
 Node& JitRuntime::child(Node& parent, Tag tag) {
@@ -77,10 +90,28 @@ Node* JitRuntime::resolve(Slot& slot, Tag tag) {
     }
     return &node;
   }
-  if (!shape.is_timed) return slot.callee = &child(caller, tag);
+  const bool may_be_called_back = caller.calls_host_unseen && shape.has_bracket && !shape.is_lazy && is_indirect(slot);
+  if (shape.is_timed || may_be_called_back) return call_again(slot, caller.timed_slot);
+  return slot.callee = &child(caller, tag);
+}
+
+/// Has the function's bracket call it through another Slot, and then finish() the one that it came through.
+Node* JitRuntime::call_again(Slot& slot, Slot& through) {
   shared_.bracketed = &slot;
-  shared_.handoff = &caller.timed_slot;
+  shared_.handoff = &through;
   return nullptr;
+}
+
+bool JitRuntime::is_indirect(const Slot& slot) const {
+  const auto index = static_cast<std::size_t>(&slot - reinterpret_cast<const Slot*>(slot.caller + 1));
+  const Shape& caller = functions_[slot.caller->tag].shape;
+  return index < caller.slot_count && caller.indirect_slots[index];
+}
+
+std::optional<std::uint32_t> JitRuntime::open_imports(Tag entered) {
+  const TaggedFunction& function = functions_[entered];
+  const std::uint32_t hook = modules_[function.module].function_count + std::to_underlying(Hook::resolve);
+  return host_.open_imports(hook, function.shape.allocator ? 2 : 1);  // an allocator is entered through its meter
 }
 
 /// A call that traps before it arrives leaves its handoff behind, for the host's next call to find. Only the engine's
@@ -89,22 +120,22 @@ bool JitRuntime::is_left_over(Slot& slot, Tag tag) {
   Node& caller = *slot.caller;
   if (&slot == &caller.entry_slot || &slot == &caller.timed_slot || tree_.find(caller, tag) != nullptr) return false;
   if (!functions_[tag].shape.is_host_only) {
-    const auto index = static_cast<std::size_t>(&slot - reinterpret_cast<Slot*>(&caller + 1));
-    if (!functions_[caller.tag].shape.indirect_slots[index] || doubts_left_ == 0) return false;
+    if (!is_indirect(slot) || doubts_left_ == 0) return false;
     --doubts_left_;
   }
-  const std::optional<std::uint32_t> really_open = host_.open_imports();
+  const std::optional<std::uint32_t> really_open = open_imports(tag);
   if (!really_open) return false;
   // One more than is known of means that the call is alive, and went to the host by a way that has no probes.
   std::uint32_t known_open = 0;
   for (const Node* node = shared_.outside; node->depth != 0; node = node->parent) known_open += node->is_entered;
+  caller.calls_host_unseen |= *really_open > known_open ? 1U : 0U;
   return *really_open <= known_open;
 }
 
 Node* JitRuntime::enter_from_host(Tag tag) {
   if (shared_.outside->is_entered && shared_.outside->depth != 0) {
     // The last call from here trapped, and no catch in WebAssembly sees a trap go by.
-    if (const auto still_open = host_.open_imports()) close_dead_imports(*still_open);
+    if (const auto still_open = open_imports(tag)) close_dead_imports(*still_open);
   }
   Node& outside = *shared_.outside;
   if (timekeeper_ && outside.is_entered) timekeeper_->after_trap(outside);
@@ -112,11 +143,11 @@ Node* JitRuntime::enter_from_host(Tag tag) {
   Node& node = shape.has_frame ? child(outside, tag) : outside;
   if (shape.has_frame && !shape.is_timed) outside.entry_slot.callee = &node;
   take_control(node);
+  allocations_.host_calls_in();
+  if (timekeeper_) introduce(tag);
   ran_uncounted_ |= !shape.is_counted;
   ++unfinished_entries_;
-  shared_.bracketed = &shared_.no_caller;
-  shared_.handoff = &outside.entry_slot;
-  return nullptr;
+  return call_again(shared_.no_caller, outside.entry_slot);
 }
 
 void JitRuntime::take_control(Node& node) {
@@ -140,10 +171,11 @@ void JitRuntime::close_dead_imports(std::uint32_t still_open) {
 void JitRuntime::finish(Slot& slot) {
   if (&slot == &shared_.no_caller) {
     --unfinished_entries_;
-    suspend();
-  } else if (timekeeper_) {
-    timekeeper_->end_timed_calls(*slot.caller);
+    return suspend();
   }
+  if (timekeeper_) timekeeper_->end_timed_calls(*slot.caller);
+  // The host may call back again before that indirect call returns.
+  if (slot.caller->calls_host_unseen && is_indirect(slot)) shared_.handoff = &slot;
 }
 
 void JitRuntime::suspend() {
@@ -181,6 +213,18 @@ std::int64_t JitRuntime::poll(Node& node, std::int64_t fuel) {
   node.fuel = fuel;
   probe_stack(node);
   refuel(node);
+  take_sample(node, fuel);
+  return node.fuel;
+}
+
+std::int64_t JitRuntime::poll_shared(Node& node, std::int64_t fuel) {
+  probe_stack(node);
+  shared_.fuel = draw_fuel();
+  take_sample(node, fuel);
+  return shared_.fuel;
+}
+
+void JitRuntime::take_sample(Node& node, std::int64_t fuel) {
   // With fuel left, it was the timer. Else its counter holds only the host's ticks, or one that a long copy hid.
   if (fuel >= 0) {
     hooks_.tick();
@@ -188,15 +232,54 @@ std::int64_t JitRuntime::poll(Node& node, std::int64_t fuel) {
     hooks_.skip_ticks();
   }
   if (timekeeper_) timekeeper_->poll(node);
-  return node.fuel;
+  if (attends_at_polls_) attend(node, false);
+}
+
+void JitRuntime::wait(Node& node) {
+  probe_stack(node);
+  if (timekeeper_) timekeeper_->poll(node);
+  attend(node, true);
+}
+
+/// To a profile that starts or stops meanwhile, it looks like an import.
+void JitRuntime::attend(Node& node, bool will_block) {
+  Node* outer = std::exchange(shared_.outside, &node);
+  const bool took_long = host_.attend(will_block);
+  shared_.outside = outer;
+  end_import(node);
+  if (took_long && timekeeper_) hooks_.discard_time();
+}
+
+bool JitRuntime::begin_allocation(std::uint32_t heap, Tag tag) {
+  const bool from_host = shared_.handoff == &shared_.no_caller;
+  if (allocations_.is_in_call(from_host)) return false;
+  const TaggedFunction& function = functions_[tag];
+  Node& caller = from_host ? *shared_.outside : *shared_.handoff->caller;
+  std::optional<NodeId> path;
+  if (timekeeper_ && hooks_.heap() != nullptr) {
+    probe_stack(caller);
+    path = timekeeper_->path_for_bytes(caller, &function);
+  }
+  allocations_.begin(heap, function.shape.allocator.value_or(Allocator{}), path);
+  return true;
+}
+
+void JitRuntime::grow(Node& node) {
+  if (!timekeeper_ || hooks_.heap() == nullptr || allocations_.is_in_call(false)) return;
+  probe_stack(node);
+  allocations_.grow(timekeeper_->path_for_bytes(node, nullptr));
+}
+
+std::int64_t JitRuntime::draw_fuel() {
+  // A float, since the logarithm of a double brings a table of 4 KB.
+  const auto uniform = static_cast<float>(1 - random_.between(0, 1));
+  return mean_fuel_ == 0 ? endless_fuel : static_cast<std::int64_t>(-mean_fuel_ * std::log(uniform));
 }
 
 /// Each path burns its own fuel, so that one subtraction both counts instructions and spends the work budget. Drawn
 /// from an exponential distribution, the amounts add up to one budget that any instruction is as likely to end.
 void JitRuntime::refuel(Node& node) {
-  // A float, since the logarithm of a double brings a table of 4 KB.
-  const auto uniform = static_cast<float>(1 - random_.between(0, 1));
-  const auto fuel = mean_fuel_ == 0 ? endless_fuel : static_cast<std::int64_t>(-mean_fuel_ * std::log(uniform));
+  const std::int64_t fuel = draw_fuel();
   node.granted += fuel - node.fuel;
   node.fuel = fuel;
 }
@@ -204,6 +287,7 @@ void JitRuntime::refuel(Node& node) {
 void JitRuntime::end_task() {
   is_end_of_task_scheduled_ = false;
   close_dead_imports(0);
+  allocations_.end_task();
   shared_.handoff = &shared_.no_caller;
   if (timekeeper_) timekeeper_->rest_at(tree_.root());
   tree_.root().is_entered = false;
@@ -216,8 +300,10 @@ void JitRuntime::flags_changed() {
     hooks_.end_slice(0);
   }
   shared_.is_timing = 0;
-  mean_fuel_ = recorder_.is_profiling() ? hooks_.poll_period_ms() * instructions_per_ms : 0;
-  if (mean_fuel_ != 0 && unfinished_entries_ == 0 && tree_.is_half_full()) {
+  const double idle_period_ms = attends_at_polls_ ? 1 : 0;
+  mean_fuel_ = (recorder_.is_profiling() ? hooks_.poll_period_ms() : idle_period_ms) * instructions_per_ms;
+  shared_.fuel = draw_fuel();
+  if (recorder_.is_profiling() && unfinished_entries_ == 0 && tree_.is_half_full()) {
     tree_.clear();
     shared_.handoff = &shared_.no_caller;
     shared_.outside = shared_.no_caller.callee = &tree_.root();
@@ -231,46 +317,18 @@ void JitRuntime::flags_changed() {
   }
   ran_uncounted_ = false;
   doubts_left_ = max_doubts;
-  if (recorder_.is_profiling()) timekeeper_.emplace(recorder_, hooks_, shared_, functions_);
+  allocations_.profile_changed();
+  for (LoadedModule& module : modules_) module.is_introduced = false;
+  if (!recorder_.is_profiling()) return;
+  timekeeper_.emplace(recorder_, hooks_, shared_, functions_);
+  for (const Node* live = shared_.outside; live->tag >= PathTree::first_tag; live = live->parent) introduce(live->tag);
 }
 
 void JitRuntime::profile_will_change(const ProfileOptions* /*options*/) {
   if (timekeeper_) timekeeper_->rest_at(*shared_.outside);
 }
 
-void JitRuntime::publish_counts(CallTree& tree) {
-  const std::vector<Node*>& nodes = tree_.nodes();
-  std::vector<bool> is_needed(nodes.size());
-  for (std::size_t i = nodes.size() - 1; i > 0; --i) {
-    const Node& node = *nodes[i];
-    const bool has_counts = node.calls != node.published_calls || node.granted != node.fuel;
-    if (is_needed[i] || (has_counts && functions_[node.tag].shape.is_counted)) {
-      is_needed[i] = is_needed[node.parent->index] = true;
-    }
-  }
-  std::vector<CallNode*> paths(nodes.size(), &tree.root());
-  for (Node* node : nodes) {
-    if (!is_needed[node->index] && node->depth != 0) continue;
-    const auto& [id, shape] = functions_[node->tag];
-    CallNode*& path = paths[node->index];
-    if (node->depth != 0) {
-      path = paths[node->parent->index];
-      if (id == folded_paths || recorder_.flags(id) != 0) {
-        path = &tree.child(*path, id);
-        path->calls += node->calls - node->published_calls;
-      }
-    }
-    if (shape.is_counted) path->self_instructions += node->granted - node->fuel;
-    node->published_calls = node->calls;
-    node->granted = node->fuel;
-  }
-  if (is_needed[PathTree::folded_tag]) {
-    recorder_.warn(
-        "Rewritten code took more call paths than are kept. Later paths are listed by function under "
-        "\"(folded paths)\": each function's calls and self figures still hold, but its callers' totals "
-        "leave them out.");
-  }
-}
+void JitRuntime::publish_counts(CallTree& tree) { publish_path_counts(tree_, functions_, recorder_, tree); }
 
 void JitRuntime::amend(Profile& profile) {
   if (!ran_uncounted_ || profile.mode != Mode::exact) return;

@@ -6,6 +6,8 @@
 #include <vector>
 
 #include "profiler/hooks.hpp"
+#include "runtime/rewrite/allocation_tracker.hpp"
+#include "runtime/rewrite/loaded_module.hpp"
 #include "runtime/rewrite/path_tree.hpp"
 #include "runtime/rewrite/timekeeper.hpp"
 
@@ -18,8 +20,12 @@ class JitHost {
   /// Calls JitRuntime::end_task() once no WebAssembly is on the stack.
   virtual void schedule_end_of_task() = 0;
   /// From the engine's own stack trace: how many imports are open below the function that is being entered, or nothing
-  /// if WebAssembly called it. Slow.
-  virtual std::optional<std::uint32_t> open_imports() = 0;
+  /// if WebAssembly called it. `hook` is the index of the function that called Hook::resolve, and `entry_frames` how
+  /// many frames the entry has below that one. Slow.
+  virtual std::optional<std::uint32_t> open_imports(std::uint32_t hook, std::uint32_t entry_frames) = 0;
+  /// The guest holds the thread, and this is a chance to do what cannot wait for its end, such as starting a profile.
+  /// Returns whether that took time enough to be left out of the profile.
+  virtual bool attend(bool will_block) = 0;
 };
 
 /// The slow paths of all the rewritten code of one thread. abi.hpp explains the fast ones.
@@ -30,17 +36,26 @@ class JitRuntime final : private Runtime {
   Shared& shared() { return shared_; }
   Tag next_tag() const { return functions_.size(); }
   /// For a module that was rewritten with next_tag() as its first tag.
-  void add_functions(FunctionId first, const std::vector<Shape>& shapes);
+  void add_module(LoadedModule module, FunctionId first, const std::vector<Shape>& shapes);
+  /// An instance is about to be made of the module that has this tag.
+  void will_instantiate(Tag tag);
+  /// JitHost::attend() is then called at every poll, also with no profile, and not only before a wait.
+  void attend_at_polls();
 
   /// The Hooks of abi.hpp.
   Node* resolve(Slot& slot, Tag tag);
   std::int64_t poll(Node& node, std::int64_t fuel);
+  std::int64_t poll_shared(Node& node, std::int64_t fuel);
   void finish(Slot& slot);
   void begin_import(Node& node);
   void end_import(Node& node);
   void suspend();
   void resume(Node& node);
+  void wait(Node& node);
+  bool begin_allocation(std::uint32_t heap, Tag tag);
+  void grow(Node& node);
 
+  AllocationTracker& allocations() { return allocations_; }
   void end_task();
 
  private:
@@ -52,10 +67,17 @@ class JitRuntime final : private Runtime {
   void amend(Profile& profile) override;
 
   Node& child(Node& parent, Tag tag);
+  bool is_indirect(const Slot& slot) const;
+  std::optional<std::uint32_t> open_imports(Tag entered);
   bool is_left_over(Slot& slot, Tag tag);
   Node* enter_from_host(Tag tag);
   void take_control(Node& node);
   void close_dead_imports(std::uint32_t still_open);
+  Node* call_again(Slot& slot, Slot& through);
+  void take_sample(Node& node, std::int64_t fuel);
+  void attend(Node& node, bool will_block);
+  void introduce(Tag tag) { modules_[functions_[tag].module].introduce(recorder_, hooks_); }
+  std::int64_t draw_fuel();
   void refuel(Node& node);
 
   Recorder& recorder_;
@@ -63,13 +85,16 @@ class JitRuntime final : private Runtime {
   Shared shared_;
   PathTree tree_;
   std::vector<TaggedFunction> functions_;
+  std::vector<LoadedModule> modules_;
   Hooks hooks_;
+  AllocationTracker allocations_{hooks_, shared_};
   std::optional<Timekeeper> timekeeper_;  // while a profile runs
   double mean_fuel_ = 0;
   Random random_;
   std::uint64_t unfinished_entries_ = 0;  // suspended and trapped ones included
   std::uint32_t doubts_left_ = 0;
   bool is_end_of_task_scheduled_ = false;
+  bool attends_at_polls_ = false;
   bool ran_uncounted_ = false;
 };
 

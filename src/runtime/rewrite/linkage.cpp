@@ -3,26 +3,42 @@
 #include "runtime/rewrite/syntax.hpp"
 
 namespace wasmscope::rewrite {
+namespace {
+
+std::uint32_t added_type_of(Hook hook) {
+  if (hook == Hook::resolve || hook == Hook::begin_allocation) return 0;
+  return hook == Hook::poll || hook == Hook::poll_shared ? 1 : 2;
+}
+
+}  // namespace
 
 Linkage::Linkage(const Outline& outline, const Plan& plan)
     : outline_(outline), plan_(plan), uses_(outline.module.functions.size()), uses_exnref_(outline.has_exnref_type) {
   for (std::uint32_t function = 0; function < outline.imported_functions; ++function) {
     if (plan.callees[function] == Callee::rewritten || plan.callees[function] == Callee::builtin) continue;
-    uses_[function].thunk = function_count() + hook_count + thunked_.size();
-    thunked_.push_back(function);
+    uses_[function].thunk = add(Added::Kind::thunk, function);
+  }
+  for (std::uint32_t function = 0; function < function_count(); ++function) {
+    has_timed_functions_ |= is_timed(function);
+    if (records_memory() && plan.allocators[function]) uses_[function].meter = add(Added::Kind::meter, function);
   }
   using type_code::function, type_code::i32, type_code::i64;
   static constexpr std::uint8_t hook_types[] = {
-      function, 2, i32, i32, 1, i32,  // resolve
-      function, 2, i32, i64, 1, i64,  // poll
+      function, 2, i32, i32, 1, i32,  // resolve and begin_allocation
+      function, 2, i32, i64, 1, i64,  // the polls
       function, 1, i32, 0,            // the others
   };
   added_types_.bytes(hook_types);
 }
 
-std::uint32_t Linkage::hook_type(Hook hook) const {
-  return outline_.types.size() + std::min<std::uint32_t>(std::to_underlying(hook), hook_type_count - 1);
+std::uint32_t Linkage::add(Added::Kind kind, std::uint32_t original) {
+  added_.push_back({kind, original});
+  return function_count() + hook_count + added_.size() - 1;
 }
+
+std::uint32_t Linkage::hook_type(Hook hook) const { return outline_.types.size() + added_type_of(hook); }
+
+std::uint32_t Linkage::hook_parameters(Hook hook) { return added_type_of(hook) < 2 ? 2 : 1; }
 
 std::uint32_t Linkage::probed(std::uint32_t function) const {
   return uses_[function].thunk == none ? function : uses_[function].thunk;
@@ -35,7 +51,7 @@ Linkage::Use& Linkage::use(std::uint32_t function) {
 
 std::uint32_t Linkage::call(std::uint32_t function) {
   use(function).internal = true;
-  return probed(function);
+  return entrance(function);
 }
 
 std::uint32_t Linkage::reference(std::uint32_t function) {
@@ -51,14 +67,13 @@ std::uint32_t Linkage::exported(std::uint32_t function) {
 std::uint32_t Linkage::escape(std::uint32_t function) {
   if (function < outline_.imported_functions && plan_.callees[function] == Callee::foreign_wasm) return function;
   uses_[function].escapes = true;
-  return probed(function);
+  return has_probes(function) ? entrance(function) : function;
 }
 
 void Linkage::assign_brackets() {
   for (std::uint32_t function = 0; function < function_count(); ++function) {
     if (!has_probes(function) || (!uses_[function].escapes && !is_timed(function))) continue;
-    uses_[function].bracket = function_count() + hook_count + thunked_.size() + bracketed_.size();
-    bracketed_.push_back(function);
+    uses_[function].bracket = add(Added::Kind::bracket, function);
   }
 }
 

@@ -9,10 +9,17 @@
 namespace wasmscope::rewrite {
 
 /// The indices of the rewritten module. After its own functions come one caller for each Hook, a thunk for each import
-/// that leaves rewritten code, and a bracket for each function that is timed or that the host may call.
+/// that leaves rewritten code, a meter for each allocator, and a bracket for each function that is timed or that the
+/// host may call.
 class Linkage {
  public:
   static constexpr std::uint32_t none = ~0U;
+
+  /// It has the type of the original function that it stands in for.
+  struct Added {
+    enum class Kind : std::uint8_t { thunk, meter, bracket } kind;
+    std::uint32_t original;
+  };
 
   Linkage(const Outline& outline, const Plan& plan);
 
@@ -20,14 +27,18 @@ class Linkage {
   const Plan& plan() const { return plan_; }
   bool has_frame(std::uint32_t function) const { return (plan_.flags[function] & instrument::enter) != 0; }
   bool is_timed(std::uint32_t function) const { return (plan_.flags[function] & instrument::timed) != 0; }
+  bool has_timed_functions() const { return has_timed_functions_; }
+  bool records_memory() const { return !plan_.allocators.empty(); }
 
   std::uint32_t global(std::uint32_t original) const {
-    return original < outline_.imported_globals ? original : original + hook_count;
+    return original < outline_.imported_globals ? original : original + added_globals;
   }
   std::uint32_t hook(Hook hook) const { return function_count() + std::to_underlying(hook); }
   std::uint32_t hook_type(Hook hook) const;
+  static std::uint32_t hook_parameters(Hook hook);
   /// The function that holds `function`'s probes: its thunk, or itself.
   std::uint32_t probed(std::uint32_t function) const;
+  std::uint32_t meter(std::uint32_t function) const { return uses_[function].meter; }
   bool has_probes(std::uint32_t function) const {
     return function >= outline_.imported_functions || probed(function) != function;
   }
@@ -42,9 +53,7 @@ class Linkage {
   /// Once every reference outside the code section has been seen, which is all that a body may refer to.
   void assign_brackets();
   std::uint32_t bracket(std::uint32_t function) const { return uses_[function].bracket; }
-  /// The original functions, in the order of their additions.
-  const std::vector<std::uint32_t>& thunked() const { return thunked_; }
-  const std::vector<std::uint32_t>& bracketed() const { return bracketed_; }
+  const std::vector<Added>& added() const { return added_; }
 
   /// Writes the type of a block that has `function`'s results and no parameters.
   void write_result_type(Writer& out, std::uint32_t function);
@@ -60,6 +69,7 @@ class Linkage {
 
   struct Use {
     std::uint32_t thunk = none;
+    std::uint32_t meter = none;
     std::uint32_t bracket = none;
     bool escapes = false;
     bool exported = false;
@@ -67,17 +77,21 @@ class Linkage {
   };
 
   std::uint32_t function_count() const { return uses_.size(); }
+  std::uint32_t add(Added::Kind kind, std::uint32_t original);
+  std::uint32_t entrance(std::uint32_t function) const {
+    return meter(function) != none ? meter(function) : probed(function);
+  }
   Use& use(std::uint32_t function);
   std::uint32_t escape(std::uint32_t function);
 
   const Outline& outline_;
   const Plan& plan_;
   std::vector<Use> uses_;
-  std::vector<std::uint32_t> thunked_;
-  std::vector<std::uint32_t> bracketed_;
+  std::vector<Added> added_;
   std::map<std::uint32_t, std::uint32_t> result_types_;  // by the function type that they are made from
   Writer added_types_;
   bool uses_exnref_;
+  bool has_timed_functions_ = false;
 };
 
 }  // namespace wasmscope::rewrite

@@ -13,6 +13,7 @@ void Probes::begin_function(std::uint32_t index) {
     body_start_ = out_.begin_sized();
   }
   unlikely_.clear();
+  is_lazy_ = false;
 }
 
 void Probes::end_function() {
@@ -63,6 +64,17 @@ void Probes::access_timer(wasm::Opcode opcode, std::uint32_t offset) {
   out_.op(opcode).u8(in_memory_aligned_to_4).u32(linkage_.outline().memory_is_64.size() + 1).u32(offset);
 }
 
+Writer& Probes::node() {
+  if (!is_lazy_) return out_.op(local_get, node_);
+  resolve(index_);
+  return out_;
+}
+
+void Probes::tell(Hook hook) {
+  node();
+  call_hook(hook);
+}
+
 void Probes::poll_for_caller() {
   if (!linkage_.plan().has_timer) return;
   constant(0);
@@ -106,25 +118,43 @@ void Probes::go_to_bracket(std::uint32_t function) {
   out_.op(return_call, linkage_.bracket(function));
 }
 
-void Probes::enter(std::uint32_t function) {
+void Probes::if_called_by_host(std::uint32_t function) {
+  if_unlikely();
+  resolve(function);
+  out_.op(drop);
+  go_to_bracket(function);
+  out_.op(end);
+}
+
+bool Probes::can_enter_lazily(std::uint32_t function) const {
+  // Hook::resolve must see a call of an export as it is made, and a tail call that ends a timed call.
+  return !counts() && linkage_.has_frame(function) && !linkage_.is_exported(function) &&
+         !linkage_.has_timed_functions();
+}
+
+void Probes::enter(std::uint32_t function, bool is_lazy) {
   const bool has_bracket = linkage_.bracket(function) != Linkage::none;
+  is_lazy_ = is_lazy;
   load_shared(offset::handoff);
-  out_.op(local_tee, slot_);
+  out_.op(is_lazy && !has_bracket ? local_set : local_tee, slot_);
   shared_base();
   constant(shared(offset::no_caller));
   access(i32_store, shared(offset::handoff));
 
+  if (is_lazy) {
+    if (has_bracket) {
+      constant(shared(offset::no_caller));
+      out_.op(i32_eq);
+      if_called_by_host(function);
+    }
+    return poll_for_caller();
+  }
   if (!linkage_.has_frame(function)) {
     access(i32_load, offset::slot_caller);
     out_.op(has_bracket ? local_tee : local_set, node_);
     if (!has_bracket) return;
     out_.op(i32_eqz);
-    if_unlikely();
-    resolve(function);
-    out_.op(drop);
-    go_to_bracket(function);
-    out_.op(end);
-    return;
+    return if_called_by_host(function);
   }
 
   access(i32_load, offset::slot_callee);
@@ -143,7 +173,7 @@ void Probes::enter(std::uint32_t function) {
   out_.op(end);
 
   poll_for_caller();
-  if (linkage_.plan().mode != Mode::exact) return;
+  if (!counts()) return;
   node();
   node();
   access(i64_load, offset::calls);
@@ -152,8 +182,8 @@ void Probes::enter(std::uint32_t function) {
 }
 
 void Probes::load_fuel() {
-  node();
-  access(i64_load, offset::fuel);
+  fuel_base();
+  access(i64_load, fuel_offset());
   out_.op(local_set, fuel_);
 }
 
@@ -162,9 +192,9 @@ void Probes::spend(std::int64_t instructions) {
 }
 
 void Probes::store_fuel(std::int64_t owed) {
-  node().op(local_get, fuel_);
+  fuel_base().op(local_get, fuel_);
   if (owed != 0) out_.op(i64_const).s64(owed).op(i64_sub);
-  access(i64_store, offset::fuel);
+  access(i64_store, fuel_offset());
 }
 
 void Probes::poll_if_spent() {
@@ -177,9 +207,14 @@ void Probes::poll_if_spent() {
   }
   out_.op(i64_lt_s);
   if_unlikely();
+  poll();
+  out_.op(end);
+}
+
+void Probes::poll() {
   node().op(local_get, fuel_);
-  call_hook(Hook::poll);
-  out_.op(local_set, fuel_).op(end);
+  call_hook(counts() ? Hook::poll : Hook::poll_shared);
+  out_.op(local_set, fuel_);
 }
 
 void Probes::hand_off(std::uint32_t slot) {
@@ -200,93 +235,25 @@ void Probes::spend_length(bool is_64) {
   out_.op(i64_const, log2_bytes_per_instruction).op(i64_shr_u).op(i64_sub).op(local_set, fuel_);
 }
 
-/// Calls `callee` with `function`'s arguments, and runs the cleanup whether it returns or throws. Ends the body.
-template <typename Cleanup>
-void Probes::call_then(std::uint32_t function, std::uint32_t callee, Cleanup cleanup) {
-  constexpr std::uint8_t exnref = 0x69, catch_all_ref = 3;
-  const bool uses_exnref = linkage_.uses_exnref();
-  if (uses_exnref) out_.op(block).u8(exnref);
-  out_.op(uses_exnref ? try_table : try_);
-  linkage_.write_result_type(out_, function);
-  if (uses_exnref) out_.u32(1).u8(catch_all_ref).u32(0);
-  push_arguments(function);
-  out_.op(call, callee);
-  if (uses_exnref) {
-    out_.op(end);
-    cleanup();
-    out_.op(return_).op(end);
-    cleanup();
-    out_.op(throw_ref);
-  } else {
-    out_.op(catch_all);
-    cleanup();
-    out_.op(rethrow, 0).op(end);
-    cleanup();
-  }
-  out_.op(end);
-  end_function();
+void Probes::keep_growth(bool is_64) {
+  keep_length(is_64);
+  store_operand(0, scratch(is_64), is_64);
 }
 
-void Probes::write_hook_caller(Hook hook) {
-  begin_function(linkage_.hook(hook));
-  out_.u32(0);
-  clear_tick();
-  out_.op(local_get, 0);
-  if (hook == Hook::resolve || hook == Hook::poll) out_.op(local_get, 1);
-  out_.op(global_get, linkage_.outline().imported_globals + std::to_underlying(hook));
-  out_.op(extra::call_ref, linkage_.hook_type(hook)).op(end);
-  end_function();
+void Probes::report_growth(bool is_64) {
+  out_.op(local_tee, scratch(is_64)).op(is_64 ? i64_const : i32_const).s64(-1).op(is_64 ? i64_ne : i32_ne);
+  out_.op(if_).u8(type_code::empty);
+  shared_base();
+  heap().op(i64_extend_i32_u);
+  access(i64_store, operand(1));
+  tell(Hook::grow);
+  out_.op(end).op(local_get, scratch(is_64));
 }
 
-void Probes::write_thunk(std::uint32_t function) {
-  begin_function(linkage_.probed(function));
-  out_.u32(added_local_groups);
-  declare_locals(linkage_.outline().signature(function).param_count);
-  enter(function);
-  const auto tell = [this](Hook hook) {
-    node();
-    call_hook(hook);
-  };
-  if (linkage_.plan().callees[function] == Callee::suspending) {
-    tell(Hook::suspend);
-    return call_then(function, function, [&] { tell(Hook::resume); });
-  }
-
-  const std::uint32_t outer = slot_;  // free from here on
-  const std::uint32_t left = scratch(false);
-  load_shared(offset::outside);
-  out_.op(local_set, outer);
-  node();
-  node();
-  access(i32_load, offset::untimed_imports);
-  out_.op(i32_const, 1).op(i32_sub).op(local_tee, left);
-  access(i32_store, offset::untimed_imports);
-  out_.op(local_get, left).op(i32_const, 0).op(i32_lt_s);
-  if_unlikely();
-  tell(Hook::begin_import);
-  out_.op(end);
-  copy_to_shared(offset::outside, node_);
-  copy_to_shared(offset::latest_stay, node_);
-  call_then(function, function, [&] {
-    copy_to_shared(offset::outside, outer);
-    clear_tick();
-    load_shared(offset::is_timing);
-    if_unlikely();
-    tell(Hook::end_import);
-    out_.op(end);
-  });
-}
-
-void Probes::write_bracket(std::uint32_t function) {
-  begin_function(linkage_.bracket(function));
-  const std::uint32_t slot = linkage_.outline().signature(function).param_count;
-  out_.u32(1).u32(1).u8(type_code::i32);
-  load_shared(offset::bracketed);
-  out_.op(local_set, slot);
-  call_then(function, linkage_.probed(function), [&] {
-    out_.op(local_get, slot);
-    call_hook(Hook::finish);
-  });
+void Probes::store_operand(std::uint32_t place, std::uint32_t local, bool is_64) {
+  shared_base().op(local_get, local);
+  if (!is_64) out_.op(i64_extend_i32_u);
+  access(i64_store, operand(place));
 }
 
 }  // namespace wasmscope::rewrite

@@ -9,7 +9,7 @@ namespace wasmscope::rewrite {
 
 /// Writes the code that is added to functions, one function after another. abi.hpp explains what it works on.
 ///
-/// A function keeps its Node's fuel in a local. `owed` is what has been executed but not yet taken from that local.
+/// A function keeps the fuel in a local. `owed` is what has been executed but not yet taken from that local.
 class Probes {
  public:
   Probes(Linkage& linkage, Writer& out) : linkage_(linkage), out_(out) {}
@@ -22,24 +22,30 @@ class Probes {
   void declare_locals(std::uint32_t own_count);
   static constexpr std::uint32_t added_local_groups = 4;
 
-  /// Finds the call's Node, and counts the call.
-  void enter(std::uint32_t function);
+  /// Finds the call's Node, and counts the call. A lazy function finds it only when it polls, and may make no call.
+  void enter(std::uint32_t function, bool is_lazy = false);
+  bool can_enter_lazily(std::uint32_t function) const;
   void load_fuel();
   void spend(std::int64_t instructions);
   void store_fuel(std::int64_t owed);
-  /// Nothing may be owed.
+  /// Nothing may be owed at these two.
   void poll_if_spent();
+  void poll();
+  /// Calls a Hook that takes the Node.
+  void tell(Hook hook);
   /// Before a call: through one of the function's own Slots, or through the one that it was called through.
   void hand_off(std::uint32_t slot);
   void hand_on();
   /// Around a bulk memory instruction.
   void keep_length(bool is_64);
   void spend_length(bool is_64);
+  /// Around a memory.grow.
+  void keep_growth(bool is_64);
+  void report_growth(bool is_64);
 
   /// Whole bodies of the functions that Linkage adds.
   void write_hook_caller(Hook hook);
-  void write_thunk(std::uint32_t function);
-  void write_bracket(std::uint32_t function);
+  void write_added(Linkage::Added added);
 
   /// The content of a branch hint section that marks every slow path as unlikely, so that the engine keeps its register
   /// spills out of the fast one.
@@ -47,7 +53,12 @@ class Probes {
 
  private:
   Writer& shared_base() { return out_.op(wasm::Opcode::i32_const, 0); }
-  Writer& node() { return out_.op(wasm::Opcode::local_get, node_); }
+  Writer& node();
+  Writer& heap() { return out_.op(wasm::Opcode::global_get, linkage_.outline().imported_globals + hook_count); }
+  bool counts() const { return linkage_.plan().mode == Mode::exact; }
+  Writer& fuel_base() { return counts() ? node() : shared_base(); }
+  std::uint32_t fuel_offset() const { return counts() ? offset::fuel : shared(offset::shared_fuel); }
+  std::uint32_t operand(std::uint32_t place) const { return shared(offset::operands + (place * 8)); }
   std::uint32_t shared(std::uint32_t field) const { return linkage_.plan().shared_address + field; }
   void constant(std::uint32_t value) { out_.op(wasm::Opcode::i32_const).s64(static_cast<std::int32_t>(value)); }
   void access(wasm::Opcode opcode, std::uint32_t offset);
@@ -61,7 +72,14 @@ class Probes {
   void push_arguments(std::uint32_t function);
   void resolve(std::uint32_t function);
   void go_to_bracket(std::uint32_t function);
+  void if_called_by_host(std::uint32_t function);
   std::uint32_t scratch(bool is_64);
+  void store_operand(std::uint32_t place, std::uint32_t local, bool is_64);
+
+  void write_thunk(std::uint32_t function);
+  void write_meter(std::uint32_t function);
+  void write_bracket(std::uint32_t function);
+  void store_pointer_at(std::uint32_t local, bool is_64);
   template <typename Cleanup>
   void call_then(std::uint32_t function, std::uint32_t callee, Cleanup cleanup);
 
@@ -73,6 +91,7 @@ class Probes {
   std::uint32_t slot_ = 0;  // these three are locals
   std::uint32_t node_ = 0;
   std::uint32_t fuel_ = 0;
+  bool is_lazy_ = false;
   std::vector<std::uint32_t> unlikely_;
   Writer hints_;
   std::uint32_t hinted_functions_ = 0;

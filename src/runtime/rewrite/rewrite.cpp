@@ -54,7 +54,7 @@ class ModuleRewriter {
     out.reserve(outline_.module.bytes.size() + code_.size());
     out.bytes(module_header);
     extend_section(type, linkage_.added_type_count(), [&] { out.bytes(linkage_.added_types().view()); });
-    extend_section(import, outline_.own_memories.size() + 1 + linkage_.plan().has_timer + hook_count,
+    extend_section(import, outline_.own_memories.size() + 1 + linkage_.plan().has_timer + added_globals,
                    [&] { write_imports(out); });
     extend_section(function, added_functions(), [&] { write_function_types(out); });
     out.bytes(declarations.view());
@@ -108,20 +108,22 @@ class ModuleRewriter {
     }
     // The minimum lets the engine see that Shared is in bounds.
     constexpr std::uint32_t page_size = 1 << 16;
-    begin("memory", ExternKind::memory).u8(0).u32((linkage_.plan().shared_address + offset::no_caller) / page_size + 1);
+    begin("memory", ExternKind::memory)
+        .u8(0)
+        .u32((linkage_.plan().shared_address + offset::shared_size - 1) / page_size + 1);
     constexpr std::uint8_t shared_with_max = 3;
     if (linkage_.plan().has_timer) begin("timer", ExternKind::memory).u8(shared_with_max).u32(1).u32(1);
     for (std::uint8_t i = 0; i < hook_count; ++i) {
       begin(concat("h", i), ExternKind::global).u8(type_code::ref).s64(linkage_.hook_type(Hook{i})).u8(0);
     }
+    begin("heap", ExternKind::global).u8(type_code::i32).u8(0);
   }
 
-  std::uint32_t added_functions() const { return hook_count + linkage_.thunked().size() + linkage_.bracketed().size(); }
+  std::uint32_t added_functions() const { return hook_count + linkage_.added().size(); }
 
   void write_function_types(Writer& out) const {
     for (std::uint8_t i = 0; i < hook_count; ++i) out.u32(linkage_.hook_type(Hook{i}));
-    for (const std::uint32_t function : linkage_.thunked()) out.u32(outline_.module.functions[function].type);
-    for (const std::uint32_t function : linkage_.bracketed()) out.u32(outline_.module.functions[function].type);
+    for (const Linkage::Added& added : linkage_.added()) out.u32(outline_.module.functions[added.original].type);
   }
 
   void write_code() {
@@ -135,14 +137,15 @@ class ModuleRewriter {
       shapes[function] = bodies.rewrite(function);
     }
     for (std::uint8_t i = 0; i < hook_count; ++i) probes_.write_hook_caller(Hook{i});
-    for (const std::uint32_t function : linkage_.thunked()) probes_.write_thunk(function);
-    for (const std::uint32_t function : linkage_.bracketed()) probes_.write_bracket(function);
+    for (const Linkage::Added& added : linkage_.added()) probes_.write_added(added);
 
     for (std::uint32_t function = 0; function < count; ++function) {
       Shape& shape = shapes[function];
       shape.has_frame = linkage_.has_frame(function);
       shape.is_counted = linkage_.plan().mode == Mode::exact;
       shape.is_timed = linkage_.is_timed(function);
+      shape.has_bracket = linkage_.bracket(function) != Linkage::none;
+      if (linkage_.records_memory()) shape.allocator = linkage_.plan().allocators[function];
       shape.is_exported = linkage_.is_exported(function);
       shape.is_host_only = linkage_.is_host_only(function);
     }

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <optional>
 #include <string_view>
 #include <vector>
 
@@ -25,13 +26,15 @@ struct Plan {
   Mode mode = Mode::exact;
   std::vector<InstrumentationFlags> flags;  // for each function
   std::vector<Callee> callees;              // for each function import
+  /// For each function if allocations are to be recorded, else empty. An allocator's signature has only integers.
+  std::vector<std::optional<Allocator>> allocators;
   Tag first_tag = 0;
   std::uint32_t shared_address = 0;
   bool has_timer = false;
 };
 
 /// The module's own imports come first. Then, from this module: "m0"... for the memories that it used to define,
-/// "memory" for the one that holds Shared, "timer" if there is one, and "h0"... for the Hooks.
+/// "memory" for the one that holds Shared, "timer" if there is one, "h0"... for the Hooks, and "heap".
 inline constexpr std::string_view import_module = "wasmscope:hooks";
 
 struct Rewritten {

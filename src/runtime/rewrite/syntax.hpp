@@ -17,6 +17,7 @@ inline constexpr wasm::Opcode call_ref{0x14}, return_call_ref{0x15};
 inline constexpr wasm::Opcode ref_eq{0xd3}, ref_as_non_null{0xd4}, br_on_null{0xd5}, br_on_non_null{0xd6};
 inline constexpr wasm::Opcode gc_prefix{0xfb}, misc_prefix{0xfc}, simd_prefix{0xfd}, atomic_prefix{0xfe};
 inline constexpr std::uint32_t br_on_cast = 24, br_on_cast_fail = 25;  // after gc_prefix
+inline constexpr std::uint32_t wait32 = 1, wait64 = 2;                 // after atomic_prefix
 }  // namespace extra
 
 namespace type_code {

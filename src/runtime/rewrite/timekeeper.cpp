@@ -61,6 +61,17 @@ void Timekeeper::begin_timed_call(Node& node) {
 
 void Timekeeper::end_timed_calls(Node& caller) { show(caller); }
 
+NodeId Timekeeper::path_for_bytes(const Node& node, const TaggedFunction* allocator) {
+  show(node);
+  const bool takes_own_frame =
+      hooks_.depth() == 0 && allocator != nullptr && allocator->shape.has_frame && recorder_.flags(allocator->id) != 0;
+  if (!takes_own_frame) return hooks_.current_node().id;
+  const Hooks::Token token = hooks_.enter_untimed(allocator->id);
+  const NodeId own = hooks_.current_node().id;
+  hooks_.leave(token, work_);
+  return own;
+}
+
 Crossing& Timekeeper::crossing_at(Crossing*& crossing) {
   if (crossing == nullptr) crossing = &crossings_.emplace_back();
   return *crossing;

@@ -13,6 +13,7 @@ namespace wasmscope::rewrite {
 /// A rewritten function, by its Tag.
 struct TaggedFunction {
   FunctionId id = 0;
+  std::uint32_t module = 0;  // its place among the LoadedModules
   Shape shape;
 };
 
@@ -28,6 +29,9 @@ class Timekeeper {
   void poll(Node& node);
   void begin_timed_call(Node& node);
   void end_timed_calls(Node& caller);
+  /// The profile's path for bytes that are allocated at `node`, where control is. With no frame there, that of
+  /// `allocator` if it has one.
+  NodeId path_for_bytes(const Node& node, const TaggedFunction* allocator);
 
   /// The host gets control: in an import, or because a call from `outside` has returned. The first is called only when
   /// Node::untimed_imports has run out.

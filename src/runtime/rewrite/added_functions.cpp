@@ -1,0 +1,157 @@
+// The part of Probes that writes the whole bodies of the functions that Linkage adds.
+
+#include <algorithm>
+
+#include "runtime/rewrite/probes.hpp"
+#include "runtime/rewrite/syntax.hpp"
+
+namespace wasmscope::rewrite {
+
+using enum wasm::Opcode;
+
+/// Calls `callee` with `function`'s arguments, and then `cleanup(has_returned)`, also if it throws. Ends the body.
+template <typename Cleanup>
+void Probes::call_then(std::uint32_t function, std::uint32_t callee, Cleanup cleanup) {
+  constexpr std::uint8_t exnref = 0x69, catch_all_ref = 3;
+  const bool uses_exnref = linkage_.uses_exnref();
+  if (uses_exnref) out_.op(block).u8(exnref);
+  out_.op(uses_exnref ? try_table : try_);
+  linkage_.write_result_type(out_, function);
+  if (uses_exnref) out_.u32(1).u8(catch_all_ref).u32(0);
+  push_arguments(function);
+  out_.op(call, callee);
+  if (uses_exnref) {
+    out_.op(end);
+    cleanup(true);
+    out_.op(return_).op(end);
+    cleanup(false);
+    out_.op(throw_ref);
+  } else {
+    out_.op(catch_all);
+    cleanup(false);
+    out_.op(rethrow, 0).op(end);
+    cleanup(true);
+  }
+  out_.op(end);
+  end_function();
+}
+
+void Probes::write_hook_caller(Hook hook) {
+  begin_function(linkage_.hook(hook));
+  out_.u32(0);
+  if (hook < Hook::begin_allocation) clear_tick();
+  for (std::uint32_t i = 0; i < Linkage::hook_parameters(hook); ++i) out_.op(local_get, i);
+  out_.op(global_get, linkage_.outline().imported_globals + std::to_underlying(hook));
+  out_.op(extra::call_ref, linkage_.hook_type(hook)).op(end);
+  end_function();
+}
+
+void Probes::write_added(Linkage::Added added) {
+  switch (added.kind) {
+    case Linkage::Added::Kind::thunk: return write_thunk(added.original);
+    case Linkage::Added::Kind::meter: return write_meter(added.original);
+    case Linkage::Added::Kind::bracket: return write_bracket(added.original);
+  }
+}
+
+void Probes::write_thunk(std::uint32_t function) {
+  begin_function(linkage_.probed(function));
+  out_.u32(added_local_groups);
+  declare_locals(linkage_.outline().signature(function).param_count);
+  enter(function);
+  if (linkage_.plan().callees[function] == Callee::suspending) {
+    tell(Hook::suspend);
+    return call_then(function, function, [&](bool /*has_returned*/) { tell(Hook::resume); });
+  }
+
+  const std::uint32_t outer = slot_;  // free from here on
+  const std::uint32_t left = scratch(false);
+  load_shared(offset::outside);
+  out_.op(local_set, outer);
+  node();
+  node();
+  access(i32_load, offset::untimed_imports);
+  out_.op(i32_const, 1).op(i32_sub).op(local_tee, left);
+  access(i32_store, offset::untimed_imports);
+  out_.op(local_get, left).op(i32_const, 0).op(i32_lt_s);
+  if_unlikely();
+  tell(Hook::begin_import);
+  out_.op(end);
+  copy_to_shared(offset::outside, node_);
+  copy_to_shared(offset::latest_stay, node_);
+  call_then(function, function, [&](bool /*has_returned*/) {
+    copy_to_shared(offset::outside, outer);
+    clear_tick();
+    load_shared(offset::is_timing);
+    if_unlikely();
+    tell(Hook::end_import);
+    out_.op(end);
+  });
+}
+
+/// It leaves the handoff as it is, so the allocator never learns of it.
+void Probes::write_meter(std::uint32_t function) {
+  begin_function(linkage_.meter(function));
+  const Signature& signature = linkage_.outline().signature(function);
+  const Bytes params = linkage_.outline().module.view(signature.params);
+  out_.u32(added_local_groups);
+  declare_locals(signature.param_count);
+  for (std::uint32_t i = 0; i < std::min(params.size(), Allocator::max_parameters); ++i) {
+    store_operand(i, i, params[i] == type_code::i64);
+  }
+  heap();
+  constant(linkage_.plan().first_tag + function);
+  call_hook(Hook::begin_allocation);
+  out_.op(i32_eqz).op(if_).u8(type_code::empty);
+  push_arguments(function);
+  out_.op(return_call, linkage_.probed(function)).op(end);
+
+  const Allocator allocator = linkage_.plan().allocators[function].value_or(Allocator{});
+  call_then(function, linkage_.probed(function), [&](bool has_returned) {
+    if (has_returned && allocator.size != Allocator::none) {
+      const bool is_64 = linkage_.outline().module.view(signature.results)[0] == type_code::i64;
+      out_.op(local_tee, scratch(is_64));
+      store_operand(0, scratch(is_64), is_64);
+      if (allocator.out != Allocator::none) store_pointer_at(allocator.out, params[allocator.out] == type_code::i64);
+    }
+    constant(has_returned ? 1 : 0);
+    call_hook(Hook::end_allocation);
+  });
+}
+
+/// Sets the second operand to the pointer at the address in `local`. That may be anything, and must not cause a trap.
+void Probes::store_pointer_at(std::uint32_t local, bool is_64) {
+  constexpr std::uint32_t log2_page_size = 16;
+  const std::vector<bool>& memory_is_64 = linkage_.outline().memory_is_64;
+  shared_base().op(i64_const, 0);
+  if (!memory_is_64.empty() && memory_is_64[0] == is_64) {
+    const auto widen = [&] { return is_64 ? void() : void(out_.op(i64_extend_i32_u)); };
+    const auto is_in_memory = [&](std::uint32_t byte) {
+      out_.op(local_get, local);
+      widen();
+      out_.op(i64_const, byte).op(i64_add).op(i64_const, log2_page_size).op(i64_shr_u).op(memory_size, 0);
+      widen();
+      out_.op(i64_lt_u);
+    };
+    is_in_memory(0);
+    is_in_memory(is_64 ? 7 : 3);
+    out_.op(i32_and).op(if_).u8(type_code::i64);
+    out_.op(local_get, local).op(is_64 ? i64_load : i64_load32_u).u8(0).u32(0);
+    out_.op(else_).op(i64_const, 0).op(end).op(i64_or);
+  }
+  access(i64_store, operand(1));
+}
+
+void Probes::write_bracket(std::uint32_t function) {
+  begin_function(linkage_.bracket(function));
+  const std::uint32_t slot = linkage_.outline().signature(function).param_count;
+  out_.u32(1).u32(1).u8(type_code::i32);
+  load_shared(offset::bracketed);
+  out_.op(local_set, slot);
+  call_then(function, linkage_.probed(function), [&](bool /*has_returned*/) {
+    out_.op(local_get, slot);
+    call_hook(Hook::finish);
+  });
+}
+
+}  // namespace wasmscope::rewrite

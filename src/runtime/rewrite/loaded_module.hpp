@@ -1,0 +1,22 @@
+#pragma once
+
+#include <cstdint>
+#include <string>
+
+#include "profiler/hooks.hpp"
+
+namespace wasmscope::rewrite {
+
+/// One rewriting of a module, and what it can and cannot give to a profile.
+struct LoadedModule {
+  /// Tells the running profile, once.
+  void introduce(Recorder& recorder, Hooks& hooks);
+
+  std::string name;
+  ProfileOptions fixed;  // what it was rewritten for
+  std::uint32_t function_count = 0;
+  bool has_allocator = false;
+  bool is_introduced = false;
+};
+
+}  // namespace wasmscope::rewrite

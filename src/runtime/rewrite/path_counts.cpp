@@ -1,0 +1,42 @@
+#include "runtime/rewrite/path_counts.hpp"
+
+#include "profiler/function_registry.hpp"
+
+namespace wasmscope::rewrite {
+
+void publish_path_counts(const PathTree& counted, const std::vector<TaggedFunction>& functions, Recorder& recorder,
+                         CallTree& tree) {
+  const std::vector<Node*>& nodes = counted.nodes();
+  std::vector<bool> is_needed(nodes.size());
+  for (std::size_t i = nodes.size() - 1; i > 0; --i) {
+    const Node& node = *nodes[i];
+    const bool has_counts = node.calls != node.published_calls || node.granted != node.fuel;
+    if (is_needed[i] || (has_counts && functions[node.tag].shape.is_counted)) {
+      is_needed[i] = is_needed[node.parent->index] = true;
+    }
+  }
+  std::vector<CallNode*> paths(nodes.size(), &tree.root());
+  for (Node* node : nodes) {
+    if (!is_needed[node->index] && node->depth != 0) continue;
+    const FunctionId id = functions[node->tag].id;
+    CallNode*& path = paths[node->index];
+    if (node->depth != 0) {
+      path = paths[node->parent->index];
+      if (id == folded_paths || recorder.flags(id) != 0) {
+        path = &tree.child(*path, id);
+        path->calls += node->calls - node->published_calls;
+      }
+    }
+    if (functions[node->tag].shape.is_counted) path->self_instructions += node->granted - node->fuel;
+    node->published_calls = node->calls;
+    node->granted = node->fuel;
+  }
+  if (is_needed[PathTree::folded_tag]) {
+    recorder.warn(
+        "Rewritten code took more call paths than are kept. Later paths are listed by function under "
+        "\"(folded paths)\": each function's calls and self figures still hold, but its callers' totals "
+        "leave them out.");
+  }
+}
+
+}  // namespace wasmscope::rewrite
