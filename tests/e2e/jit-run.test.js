@@ -127,3 +127,31 @@ test("the interpreter's refusal of a proposal points here, where it runs", async
   assert.match(interpreted.result, /uses threads.*engine: 'jit'/);
   assert.deepEqual([compiled.result.results, compiled.calls], [[0], { run: 1 }]);
 });
+
+test('a deterministic run sees the same clocks and random numbers as on the interpreter', async () => {
+  const bytes = wat(`(module
+    (import "wasi_snapshot_preview1" "clock_time_get" (func $time (param i32 i64 i32) (result i32)))
+    (import "wasi_snapshot_preview1" "clock_res_get" (func $step (param i32 i32) (result i32)))
+    (import "wasi_snapshot_preview1" "random_get" (func $random (param i32 i32) (result i32)))
+    (import "wasi_snapshot_preview1" "poll_oneoff" (func $poll (param i32 i32 i32 i32) (result i32)))
+    (memory (export "memory") 1)
+    (func $now (param i32) (result i64) (drop (call $time (local.get 0) (i64.const 0) (i32.const 0))) (i64.load (i32.const 0)))
+    (func $run (export "run") (result i64 i64 i64 i64 i64 i32)
+      (call $now (i32.const 0))
+      (i64.store (i32.const 88) (i64.const 3600000000000))
+      (drop (call $poll (i32.const 64) (i32.const 128) (i32.const 1) (i32.const 8)))
+      (call $now (i32.const 1))
+      (call $now (i32.const 2))
+      (drop (call $step (i32.const 1) (i32.const 0))) (i64.load (i32.const 0))
+      (drop (call $random (i32.const 0) (i32.const 8))) (i64.load (i32.const 0))
+      (call $step (i32.const 9) (i32.const 0))))`);
+  const { result } = await same(bytes, { invoke: 'run', deterministic: true });
+  assert.ok(result.results[1] > 3600e9, 'an hour passed in the sleep');
+});
+
+test("names are demangled, in the profile and in a trap's stack", async () => {
+  const [, { result, calls }] = await onBoth(wat('(module (func $_ZN3app4failEi (export "run") unreachable))'), {
+    invoke: 'run',
+  });
+  assert.deepEqual([result.trap.stack, calls], [['app::fail(int)'], { 'app::fail(int)': 1 }]);
+});

@@ -7,39 +7,13 @@ import type { Shim } from './wasi-shim.js';
 
 const WASI_MODULE = 'wasi_snapshot_preview1';
 
-// (module (func (export "") unreachable))
+// biome-ignore format: one section to a line
 const TRAPPER = Uint8Array.of(
-  0,
-  97,
-  115,
-  109,
-  1,
-  0,
-  0,
-  0,
-  1,
-  4,
-  1,
-  96,
-  0,
-  0,
-  3,
-  2,
-  1,
-  0,
-  7,
-  4,
-  1,
-  0,
-  0,
-  0,
-  10,
-  5,
-  1,
-  3,
-  0,
-  0,
-  11,
+  0, 0x61, 0x73, 0x6d, 1, 0, 0, 0,
+  1, 4, 1, 0x60, 0, 0, //       (type (func))
+  3, 2, 1, 0, //                (func (type 0)
+  7, 4, 1, 0, 0, 0, //            (export "")
+  10, 5, 1, 3, 0, 0, 0x0b, //     unreachable)
 );
 
 type Ending = { exitCode: number } | { message: string; cause: unknown } | { aborted: true };

@@ -3,6 +3,7 @@ import { type Binary, toBytes } from '../bytes.js';
 import { type Core, type PlannedCall, unwrap } from '../core.js';
 import { GuestFiles } from '../files.js';
 import { SLOT_BYTES, Values } from '../interpreter/values.js';
+import { attendantsOf } from '../jit/attendants.js';
 import type { Jit } from '../jit/jit.js';
 import { compile } from '../jit/sources.js';
 import { guestOutput } from '../output.js';
@@ -62,16 +63,20 @@ export async function runOnJit(core: Core, jit: Jit, given: Binary, options: Run
     onStdout,
     onStderr,
     memory: host.memory,
+    deterministic: options.deterministic ?? false,
+    onSleep: () => attendantsOf(core).attend(true),
   });
   const imports = host.link(module, options.imports, shim);
 
   const result: RunResult = { exitCode: 0, results: [], files: {}, trap: undefined };
+  let refusal: Error | undefined;
   try {
     output.signal.throwIfAborted();
     const instance = (await jit.instantiate(module, imports, { name })) as WebAssembly.Instance;
     host.instance = instance;
     output.signal.throwIfAborted();
-    for (const planned of calls) result.results = withLongStacks(() => call(instance, planned));
+    refusal = core.checkRequired();
+    for (const planned of refusal ? [] : calls) result.results = withLongStacks(() => call(instance, planned));
   } catch (thrown) {
     const { ending } = host;
     if (thrown instanceof WebAssembly.LinkError) throw thrown;
@@ -82,6 +87,8 @@ export async function runOnJit(core: Core, jit: Jit, given: Binary, options: Run
       Object.assign(result, { exitCode: TRAP_EXIT_CODE, results: [], trap });
     }
   }
+  if (host.instance) jit.retire(host.instance);
+  if (refusal) throw refusal;
   output.end();
   return { ...result, files: files?.respell(shim.readFiles()) ?? {} };
 }

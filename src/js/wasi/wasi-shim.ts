@@ -5,13 +5,15 @@ import {
   Directory,
   type Fd,
   File,
-  type Inode,
+  Inode,
   OpenFile,
   PreopenDirectory,
   WASI,
+  wasi as wasiDefinitions,
 } from '@bjorn3/browser_wasi_shim';
 import type { Bytes } from '../core.js';
 import { pollOneoff } from './poll.js';
+import { FixedWorld, realWorld } from './world.js';
 
 export interface ShimOptions {
   argv: string[];
@@ -22,6 +24,9 @@ export interface ShimOptions {
   onStdout(bytes: Uint8Array): void;
   onStderr(bytes: Uint8Array): void;
   memory(): WebAssembly.Memory;
+  deterministic: boolean;
+  /** Called as the guest goes to sleep, and now and then while it sleeps. */
+  onSleep(): void;
 }
 
 export interface Shim {
@@ -71,14 +76,44 @@ function fromFolder(root: Map<string, Inode>): Map<string, Bytes> {
   return files;
 }
 
-export function createShim({ argv, env, stdin, files, onStdout, onStderr, memory }: ShimOptions): Shim {
-  const root = toFolder(files ?? new Map());
-  const fds: Fd[] = [
+function fixedImports(world: FixedWorld, view: () => DataView): Shim['imports'] {
+  const clockCount = 4;
+  const answer = (clock: number, at: number, read: () => bigint) => {
+    if (clock >>> 0 >= clockCount) return wasiDefinitions.ERRNO_INVAL;
+    view().setBigUint64(at >>> 0, read(), true);
+    return 0;
+  };
+  return {
+    clock_res_get: (clock, at) => answer(clock, at, () => FixedWorld.TICK),
+    clock_time_get: (clock, _precision, at) => answer(clock, at, () => world.now(clock)),
+    random_get(at, length) {
+      world.fillRandomly(new Uint8Array(view().buffer, at >>> 0, length >>> 0));
+      return 0;
+    },
+  };
+}
+
+/** The shim numbers the files of all runs together. What this returns calls a function with a count of its own. */
+function ownNumbering() {
+  let next = 1n;
+  return <Result>(makeFiles: () => Result): Result => {
+    Reflect.set(Inode, 'next_ino', next);
+    const result = makeFiles();
+    next = Reflect.get(Inode, 'next_ino');
+    return result;
+  };
+}
+
+export function createShim(options: ShimOptions): Shim {
+  const { argv, env, stdin, files, onStdout, onStderr, memory } = options;
+  const numbered = ownNumbering();
+  const root = numbered(() => toFolder(files ?? new Map()));
+  const fds = numbered((): Fd[] => [
     new OpenFile(new File(stdin, { readonly: true })),
     new ConsoleStdout(onStdout),
     new ConsoleStdout(onStderr),
-  ];
-  if (files) fds.push(new PreopenDirectory('/', root));
+    ...(files ? [new PreopenDirectory('/', root)] : []),
+  ]);
   const wasi = new WASI(argv, env, fds, { debug: false });
   wasi.inst = {
     exports: {
@@ -88,15 +123,21 @@ export function createShim({ argv, env, stdin, files, onStdout, onStderr, memory
     },
   };
   const view = () => new DataView(memory().buffer);
+  const world = options.deterministic ? new FixedWorld() : realWorld(options.onSleep);
+  const { path_open, path_create_directory } = wasi.wasiImport;
   const imports: Shim['imports'] = {
     ...wasi.wasiImport,
+    ...(world instanceof FixedWorld && fixedImports(world, view)),
+    path_open: (...args) => numbered(() => path_open?.(...args)),
+    path_create_directory: (...args) => numbered(() => path_create_directory?.(...args)),
     // The shim counts UTF-16 units, and then writes UTF-8.
     args_sizes_get(count: number, size: number) {
       view().setUint32(count, argv.length, true);
       view().setUint32(size, new TextEncoder().encode(argv.join('\0')).length + 1, true);
       return 0;
     },
-    poll_oneoff: (subscriptions, events, count, written) => pollOneoff(view(), subscriptions, events, count, written),
+    poll_oneoff: (subscriptions, events, count, written) =>
+      pollOneoff(world, view(), subscriptions, events, count, written),
   };
   return { imports, readFiles: () => fromFolder(root) };
 }
