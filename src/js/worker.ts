@@ -1,16 +1,20 @@
 // The entry point of dist/worker.js: the worker that `run` starts for one job.
 import { loadCore } from './core.js';
 import { runHere } from './engines.js';
+import { attendantsOf } from './jit/attendants.js';
 import { Jit } from './jit/jit.js';
 import { Profiler } from './profiler.js';
 import { startTimer } from './timer.js';
+import { openMailbox } from './workers/mailbox.js';
 import type { Job, JobEvent } from './workers/messages.js';
 import { nodeThreads } from './workers/node.js';
+import { OutputSender } from './workers/output.js';
 import { Reporter } from './workers/reporter.js';
 
 async function setUp() {
   const loading = loadCore();
   const [core, timer] = await Promise.all([loading, startTimer(loading)]);
+  attendantsOf(core).atPolls = true;
   const profiler = new Profiler(core, timer);
   return { core, jit: new Jit(core, profiler), reporter: new Reporter(core, profiler) };
 }
@@ -18,19 +22,34 @@ async function setUp() {
 const ready = setUp();
 ready.catch(() => {}); // the job reports it
 
-async function work({ bytes, options, port }: Job): Promise<void> {
-  const send = (event: JobEvent) => port.postMessage(event);
-  const onStdout = (text: string) => send({ kind: 'stdout', text });
-  const onStderr = (text: string) => send({ kind: 'stderr', text });
+let checkMailbox = () => false;
+
+async function work(job: Job): Promise<void> {
+  const output = new OutputSender(job);
+  const finish = (event: JobEvent) => {
+    output.send();
+    job.port.postMessage(event);
+  };
+  const writeTo = (stream: 'stdout' | 'stderr') => (text: string) => {
+    output.write(stream, text);
+    checkMailbox();
+  };
   try {
     const { core, jit } = await ready;
-    send({ kind: 'result', result: await runHere(core, jit, bytes, { ...options, onStdout, onStderr }) });
+    attendantsOf(core).all.push((willBlock) => {
+      output.sendIfAllowed(willBlock);
+      return checkMailbox();
+    });
+    const options = { ...job.options, onStdout: writeTo('stdout'), onStderr: writeTo('stderr') };
+    finish({ kind: 'result', result: await runHere(core, jit, job.bytes, options) });
   } catch (error) {
-    send({ kind: 'error', error });
+    finish({ kind: 'error', error });
   }
 }
 
 (nodeThreads()?.parentPort ?? globalThis).onmessage = async ({ data }: MessageEvent) => {
+  const reporter = (await ready.catch(() => undefined))?.reporter;
   if ('bytes' in data) return work(data);
-  (await ready.catch(() => undefined))?.reporter.obey(data);
+  if ('mailbox' in data) checkMailbox = openMailbox(data, (command) => reporter?.obey(command));
+  if (!reporter?.obey(data)) checkMailbox();
 };

@@ -13,6 +13,7 @@ import { browserSuite, openPackage } from '../support/browser.js';
 import { printer } from '../support/browser-programs.js';
 import { assemble, assembleCase, report, root, scratch } from '../support/cli.js';
 import { pathsOf, readTrace, recordTrace } from '../support/devtools.js';
+import { modernWat, spin, wat } from '../support/jit.js';
 
 const { browser, host } = await browserSuite(test);
 const ENGINES = ['interpreter', 'jit'];
@@ -178,4 +179,112 @@ test('a run in a worker refuses imports, and ends when its output cannot be take
   await assert.rejects(Module.run(chatty, { worker: true, imports: {} }), /"imports" cannot go with "worker"/);
   const onStdout = () => assert.fail('no room');
   await assert.rejects(Module.run(chatty, { worker: true, onStdout }), /no room/);
+});
+
+const PRINT = '(call $print (i32.const 1) (i32.const 0) (i32.const 2))';
+
+/** Starts a program that never ends in a worker, and resolves once it has printed, to what ends it. */
+async function startEndless(Module, bytes, onText = () => {}) {
+  const controller = new AbortController();
+  const printed = Promise.withResolvers();
+  const onStdout = (text) => printed.resolve(onText(text));
+  const ended = Module.run(bytes, { engine: 'jit', worker: true, signal: controller.signal, onStdout });
+  await Promise.race([printed.promise, ended]);
+  return () => {
+    controller.abort(new Error('enough'));
+    return assert.rejects(ended, /enough/);
+  };
+}
+
+test('a worker that blocks for good in a wait keeps what it did before', async () => {
+  const Module = await createModule();
+  const bytes = modernWat(`(module
+    (import "wasi_snapshot_preview1" "fd_write" (func $write (param i32 i32 i32 i32) (result i32)))
+    (memory (export "memory") 1 1 shared)
+    (data (i32.const 8) "\\08\\00\\00\\00\\01")
+    (func $before)
+    (func $main (export "_start")
+      (call $before)
+      (drop (call $write (i32.const 1) (i32.const 8) (i32.const 1) (i32.const 16)))
+      (drop (memory.atomic.wait32 (i32.const 0) (i32.const 0) (i64.const -1)))))`);
+  Module.startProfile();
+  await (await startEndless(Module, bytes))();
+  assert.equal(named(await Module.stopProfile(), 'before').calls, 1);
+});
+
+test('profiles that start after a run on the JIT cover it', async () => {
+  const Module = await createModule();
+  const end = await startEndless(Module, wat(printer('up', `${PRINT} (loop $again (br $again))`)));
+  for (const mode of ['exact', 'sample']) {
+    Module.startProfile({ mode });
+    await setTimeout(300);
+    const profile = await Module.stopProfile();
+    assert.ok(named(profile, 'main').selfMs > 0);
+    assert.equal(named(profile, 'main').selfInstructions > 0, mode === 'exact');
+    assert.deepEqual(profile.summary().warnings, []);
+  }
+  await end();
+});
+
+test('output that was held back arrives whole and in order, also from a guest that then spins', async () => {
+  const Module = await createModule();
+  const body = `(local $n i32)
+    (loop $again
+      (call $print (i32.const 1) (i32.and (local.get $n) (i32.const 1)) (i32.const 1))
+      (br_if $again (i32.lt_u (local.tee $n (i32.add (local.get $n) (i32.const 1))) (i32.const 20000))))
+    (loop $spin (br $spin))`;
+  const complete = Promise.withResolvers();
+  const texts = [];
+  let length = 0;
+  const end = await startEndless(Module, wat(printer('ab', body)), (text) => {
+    texts.push(text);
+    length += text.length;
+    if (length === 20_000) complete.resolve();
+  });
+  await complete.promise;
+  await end();
+  assert.equal(texts.join(''), 'ab'.repeat(10_000));
+  assert.ok(texts.length < 3000, `${texts.length} messages`);
+});
+
+test('a guest that prints for ever waits for a slow reader', async () => {
+  const Module = await createModule();
+  const chunk = 'x'.repeat(1000);
+  Module.startProfile();
+  let taken = 0;
+  const program = printer(
+    chunk,
+    '(loop $again (call $print (i32.const 1) (i32.const 0) (i32.const 1000)) (br $again))',
+  );
+  const end = await startEndless(Module, wat(program), (text) => {
+    taken += text.length;
+    spin(2);
+  });
+  await setTimeout(500);
+  await end();
+  const printed = named(await Module.stopProfile(), 'print').calls * chunk.length;
+  assert.ok(printed > 0 && printed < taken + 4e6, `${printed} printed, ${taken} taken`);
+});
+
+test('a page with no shared memory goes on while a guest prints for ever', async (t) => {
+  const page = await openPackage(t, browser, host);
+  const { reason, mostBetweenTimers } = await page.evaluate(
+    async (program) => {
+      const controller = new AbortController();
+      let [calls, mostBetweenTimers, sinceTimer] = [0, 0, 0];
+      const timer = setInterval(() => (sinceTimer = 0));
+      const onStdout = () => {
+        for (const end = performance.now() + 1; performance.now() < end; );
+        mostBetweenTimers = Math.max(mostBetweenTimers, ++sinceTimer);
+        if (++calls === 1200) controller.abort(new Error('enough'));
+      };
+      const options = { engine: 'jit', worker: true, signal: controller.signal, onStdout };
+      const reason = await failure(async () => Module.run(await wat(program), options));
+      clearInterval(timer);
+      return { reason, mostBetweenTimers };
+    },
+    printer('up', `(loop $again ${PRINT} (br $again))`),
+  );
+  assert.equal(reason, 'enough');
+  assert.ok(mostBetweenTimers < 100, `${mostBetweenTimers} ms of output with no timer`);
 });

@@ -14,8 +14,11 @@ export interface WorkerLike {
  * `startProfile()` could overtake the start.
  */
 export interface Command {
-  wasmscope: { kind: 'start'; name: string; options: ProfileOptions; port: MessagePort } | { kind: 'stop' };
+  wasmscope: { kind: 'start'; name: string; options: ProfileOptions; port: Outlet } | { kind: 'stop' };
 }
+
+/** The end of a channel that is only written to. */
+export type Outlet = Pick<WorkerLike, 'postMessage'>;
 
 /** Sent to the port of a `start`. A snapshot holds all that was recorded so far. */
 export type Report =
@@ -26,16 +29,25 @@ export interface Job {
   bytes: Uint8Array;
   options: RunOptions;
   port: MessagePort;
+  /** How much output the page has taken, where memory can be shared. */
+  taken: Int32Array | undefined;
+}
+
+export interface OutputText {
+  stream: 'stdout' | 'stderr';
+  text: string;
 }
 
 /** Sent to the port of a Job. */
 export type JobEvent =
-  | { kind: 'stdout' | 'stderr'; text: string }
-  | { kind: 'result'; result: RunResult }
-  | { kind: 'error'; error: unknown };
+  { kind: 'output'; texts: OutputText[] } | { kind: 'result'; result: RunResult } | { kind: 'error'; error: unknown };
 
 export const isCommand = (message: unknown): message is Command =>
   ['start', 'stop'].includes((message as Partial<Command> | undefined)?.wasmscope?.kind ?? '');
+
+/** In Node, and in cross-origin-isolated pages. */
+export const canShareMemory = (): boolean =>
+  typeof SharedArrayBuffer === 'function' && globalThis.crossOriginIsolated !== false;
 
 /** Listening does not keep Node alive. */
 export function listen<Message>(port: MessagePort, handle: (message: Message) => void): void {

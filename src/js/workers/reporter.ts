@@ -1,21 +1,26 @@
 // A worker's side of the page's profile. It streams what it records, since it may be ended at any moment.
 import { type Core, type CoreProfile, unwrap } from '../core.js';
+import { attendantsOf } from '../jit/attendants.js';
 import type { Profiler } from '../profiler.js';
-import { type Command, isCommand, type Report, unref } from './messages.js';
+import { type Command, isCommand, type Outlet, type Report, unref } from './messages.js';
 
 const PERIOD_MS = 100;
 /** A snapshot costs more as the profile grows, so they are spaced out to take at most this share of the time. */
 const MAX_SHARE = 1 / 40;
+/** Those that are sent out of turn, before the guest blocks, may take this long and this share besides. */
+const FORCED_MS = 100;
+const FORCED_SHARE = 1 / 100;
 
 interface Stream {
-  port: MessagePort;
+  port: Outlet;
   startMs: number;
   dueMs: number;
+  forcedMs: number;
   /** Polls report on a guest that never yields; this, on the last of its work once it is idle. */
   idleTimer: ReturnType<typeof setInterval>;
 }
 
-function send(port: MessagePort, kind: 'snapshot' | 'final', profile: CoreProfile): void {
+function send(port: Outlet, kind: 'snapshot' | 'final', profile: CoreProfile): void {
   try {
     const json = unwrap(profile.firefox());
     port.postMessage({ kind, json } satisfies Report, [json.buffer]);
@@ -24,8 +29,8 @@ function send(port: MessagePort, kind: 'snapshot' | 'final', profile: CoreProfil
   }
 }
 
-const fail = (port: MessagePort, error: unknown) =>
-  port.postMessage({ kind: 'failed', message: (error as Error).message } satisfies Report);
+const fail = (port: Outlet, error: unknown) =>
+  port.postMessage({ kind: 'failed', message: (error as Error).message } satisfies Report, []);
 
 export class Reporter {
   readonly #core: Core;
@@ -35,6 +40,7 @@ export class Reporter {
   constructor(core: Core, profiler: Profiler) {
     this.#core = core;
     this.#profiler = profiler;
+    attendantsOf(core).all.push((willBlock) => willBlock && this.#snapshotBeforeBlocking());
   }
 
   /** Returns whether the message was a command. */
@@ -53,17 +59,35 @@ export class Reporter {
       fail(port, error);
       return;
     }
-    this.#stream = { port, startMs: performance.now(), dueMs: 0, idleTimer: setInterval(onProgress, PERIOD_MS / 2) };
+    this.#stream = {
+      port,
+      startMs: performance.now(),
+      dueMs: 0,
+      forcedMs: 0,
+      idleTimer: setInterval(onProgress, PERIOD_MS / 2),
+    };
     unref(this.#stream.idleTimer);
   }
 
   #snapshotIfDue(): void {
+    if (this.#stream && performance.now() >= this.#stream.dueMs) this.#snapshot(this.#stream);
+  }
+
+  #snapshotBeforeBlocking(): boolean {
     const stream = this.#stream;
     const beganMs = performance.now();
-    if (!stream || beganMs < stream.dueMs) return;
+    if (!stream || stream.forcedMs > FORCED_MS + (beganMs - stream.startMs) * FORCED_SHARE) return false;
+    const wasSent = this.#snapshot(stream);
+    stream.forcedMs += performance.now() - beganMs;
+    return wasSent;
+  }
+
+  /** Returns false if there was nothing new. */
+  #snapshot(stream: Stream): boolean {
+    const beganMs = performance.now();
     try {
       const profile = unwrap(this.#core.snapshotProfile());
-      if (!profile) return;
+      if (!profile) return false;
       send(stream.port, 'snapshot', profile);
     } catch {
       // Out of memory. The guest must go on, and the page keeps the last snapshot.
@@ -72,6 +96,7 @@ export class Reporter {
     // Sooner at first, so that a run that is ended early still leaves most of its profile.
     const periodMs = Math.min((endedMs - stream.startMs) / 4, PERIOD_MS);
     stream.dueMs = endedMs + Math.max(periodMs, Math.min((endedMs - beganMs) / MAX_SHARE, endedMs - stream.startMs));
+    return true;
   }
 
   async #stop(): Promise<void> {
@@ -79,9 +104,11 @@ export class Reporter {
     const { port, idleTimer } = this.#stream;
     this.#stream = undefined;
     clearInterval(idleTimer);
-    port.postMessage({ kind: 'stopping' } satisfies Report);
+    port.postMessage({ kind: 'stopping' } satisfies Report, []);
     try {
-      send(port, 'final', await this.#profiler.stop());
+      // Under a guest on the JIT, not even a microtask would run.
+      const stopped = this.#profiler.stop();
+      send(port, 'final', stopped instanceof Promise ? await stopped : stopped);
     } catch (error) {
       fail(port, error);
     }

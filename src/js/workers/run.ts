@@ -1,13 +1,14 @@
 // Runs a module in a worker of its own, which joins the profile.
 import { type Binary, toBytes } from '../bytes.js';
-import { textOutput } from '../output.js';
 import { DEFAULT_NAME, type RunOptions, type RunResult } from '../run.js';
-import { type Job, type JobEvent, listen, type WorkerLike } from './messages.js';
+import { Mailbox } from './mailbox.js';
+import { canShareMemory, type Job, type JobEvent, listen, type WorkerLike } from './messages.js';
 import { nodeThreads } from './node.js';
+import { OutputReceiver } from './output.js';
 import type { Team } from './team.js';
 
-/** A guest on the JIT never lets its worker answer, so this only waits for reports that are on their way. */
-const JIT_PATIENCE_MS = 20;
+/** Without a mailbox a guest on the JIT never lets its worker answer, so this only waits for reports on their way. */
+const DEAF_PATIENCE_MS = 20;
 /** A worker that has finished its job will answer, however busy the machine. */
 const FINISHED_PATIENCE_MS = 30_000;
 
@@ -27,34 +28,35 @@ export async function runInWorker(team: Team, bytes: Binary, runOptions: RunOpti
   const { onStdout, onStderr, signal, ...options } = runOptions;
   signal?.throwIfAborted();
   const outcome = Promise.withResolvers<RunResult>();
-  const outputs = { stdout: textOutput(onStdout, 'log'), stderr: textOutput(onStderr, 'error') };
+  const taken = canShareMemory() ? new Int32Array(new SharedArrayBuffer(4)) : undefined;
+  const output = new OutputReceiver({ onStdout, onStderr }, taken, outcome.reject);
+  const worker = startWorker(outcome.reject);
+  const mailbox = options.engine === 'jit' && canShareMemory() ? new Mailbox(worker) : undefined;
+  let patienceMs = options.engine === 'jit' && !mailbox ? DEAF_PATIENCE_MS : undefined;
   const { port1, port2 } = new MessageChannel();
-  let patienceMs = options.engine === 'jit' ? JIT_PATIENCE_MS : undefined;
   listen<JobEvent>(port1, (event) => {
-    if (!('text' in event)) patienceMs = FINISHED_PATIENCE_MS;
-    try {
-      if (event.kind === 'error') throw event.error;
-      if (event.kind !== 'result') return outputs[event.kind].write(toBytes(event.text));
-      outputs.stdout.end();
-      outputs.stderr.end();
-      outcome.resolve(event.result);
-    } catch (error) {
-      outcome.reject(error);
-    }
+    if (event.kind === 'output') return output.receive(event.texts);
+    patienceMs = FINISHED_PATIENCE_MS;
+    const settle = () => (event.kind === 'result' ? outcome.resolve(event.result) : outcome.reject(event.error));
+    output.end().then(settle, outcome.reject);
   });
 
-  const worker = startWorker(outcome.reject);
-  const leave = team.add(worker, options.name ?? DEFAULT_NAME);
-  const abort = () => outcome.reject(signal?.reason);
+  const leave = team.add(mailbox ?? worker, options.name ?? DEFAULT_NAME);
+  const abort = () => {
+    output.close();
+    outcome.reject(signal?.reason);
+  };
   signal?.addEventListener('abort', abort);
   try {
-    worker.postMessage({ bytes: toBytes(bytes), options, port: port2 } satisfies Job, [port2]);
+    worker.postMessage({ bytes: toBytes(bytes), options, port: port2, taken } satisfies Job, [port2]);
     return await outcome.promise;
   } finally {
     signal?.removeEventListener('abort', abort);
-    port1.onmessage = null;
-    port1.close();
+    // The worker may be waiting for its output to be taken, and must go on to answer.
+    output.close();
     await leave(patienceMs);
+    port1.close();
+    mailbox?.close();
     worker.terminate();
   }
 }

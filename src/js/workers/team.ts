@@ -52,17 +52,21 @@ export class Team {
   }
 
   /** Tells the workers to stop at once, and adds their threads to the page's profile, which it takes over. */
-  async stop(own: CoreProfile): Promise<CoreProfile> {
+  stop(own: CoreProfile): CoreProfile | Promise<CoreProfile> {
     const recordings = this.#profile?.recordings ?? [];
     this.#profile = undefined;
-    if (recordings.length === 0) return own;
+    return recordings.length === 0 ? own : this.#gather(own, recordings);
+  }
+
+  async #gather(own: CoreProfile, recordings: Recording[]): Promise<CoreProfile> {
     await Promise.all(recordings.map((recording) => recording.stop(PATIENCE_MS)));
 
+    const noReader = await this.#core.loadFormats?.().catch((error: Error) => error);
     const parts = [own];
     try {
       for (const { name, json, warning } of recordings) {
         if (warning) own.warn(warning);
-        const part = json && this.#core.readProfile(json);
+        const part = json && (noReader instanceof Error ? noReader : this.#core.readProfile(json));
         if (part instanceof Error) {
           own.warn(`The thread "${name}" is missing: ${part.message}.`);
         } else if (part) {
