@@ -3,23 +3,18 @@ export function byId<Type extends HTMLElement = HTMLElement>(id: string): Type {
   return document.getElementById(id) as Type;
 }
 
-/** Strings become text, never markup. */
+/** `tag.class` makes an element of that class. Strings become text, never markup. */
 export function element<Tag extends keyof HTMLElementTagNameMap>(
-  tag: Tag,
+  selector: Tag | `${Tag}.${string}`,
   ...children: (Node | string)[]
 ): HTMLElementTagNameMap[Tag] {
-  const made = document.createElement(tag);
+  const [tag, className] = selector.split('.');
+  const made = document.createElement(tag as Tag);
+  if (className) made.className = className;
   made.append(...children);
   return made;
 }
 
-/** The controls that have a place for an error beside them. */
-export type ErrorPlace = 'file' | 'invoke' | 'args' | 'run' | 'export';
-
-export function showError(place: ErrorPlace, error: unknown): void {
-  byId(`${place}-error`).textContent = error instanceof Error ? error.message : String(error);
-}
-
-export function clearErrors(): void {
-  for (const place of document.querySelectorAll('.error')) place.textContent = '';
-}
+/** The children of a `<dl>`. */
+export const definitions = (pairs: [term: string, value: string][]) =>
+  pairs.map(([term, value]) => element('div', element('dt', term), element('dd', value)));

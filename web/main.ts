@@ -1,6 +1,16 @@
+// Puts the page together. docs/page.md has a map of the folders.
 import createModule from 'wasmscope';
-import { byId, showError } from './dom.js';
-import { Runner } from './runner.js';
+import { connectToBackend } from './backend/connection.js';
+import { byId } from './dom.js';
+import { showError } from './errors.js';
+import { offerExports } from './profile/exports.js';
+import { ProfileView } from './profile/view.js';
+import { acceptFiles } from './program/drops.js';
+import { ProgramForm } from './program/form.js';
+import { OutputView } from './program/output-view.js';
+import { Recorder } from './program/recorder.js';
+import { Runner } from './program/runner.js';
+import { enableSplitter } from './splitter.js';
 
 /** Where the helper takes profiles, if it is what serves this page. */
 async function findUploadUrl(): Promise<URL | undefined> {
@@ -15,10 +25,24 @@ async function findUploadUrl(): Promise<URL | undefined> {
   }
 }
 
+for (const separator of document.querySelectorAll('hr')) enableSplitter(separator);
+
 try {
-  const Module = await createModule({ uploadUrl: await findUploadUrl() });
-  new Runner(Module);
+  const form = new ProgramForm();
+  const output = new OutputView();
+  const view = new ProfileView();
+  const uploadUrl = await findUploadUrl();
+  const [Module, backend] = await Promise.all([
+    createModule({ uploadUrl }),
+    connectToBackend((piece) => output.write(piece)),
+  ]);
+  const runner = new Runner({ backend, form, output, view, recorder: new Recorder(Module, backend, view) });
+  acceptFiles({ program: (file) => form.choose(file), profile: (file) => runner.open(file) });
+  offerExports(Module, backend);
   Object.assign(window, { Module });
+  // The helper needs no network, and each of its addresses would leave a cache behind. If the browser refuses, the
+  // page still works while its host answers.
+  if (!uploadUrl) navigator.serviceWorker?.register('service-worker.js').catch(console.warn);
 } catch (error) {
   byId('status').textContent = 'Could not load';
   showError('run', error);

@@ -1,7 +1,8 @@
 // Records the page's SQLite example and photographs the trace in the Performance panel, into the file named first.
 // It drives DevTools through its internals, as they are in Chromium 156.
-import { launchBrowser, pressRun, serveCheckout } from './browser.js';
+import { launchBrowser, serveCheckout } from './browser.js';
 import { recordTrace } from './devtools.js';
+import { pressRun } from './page.js';
 
 /** Runs inside DevTools. */
 async function showOurTrack(json) {
@@ -19,7 +20,7 @@ async function showOurTrack(json) {
   }
 
   const { extensionTrackData } = panel.getParsedTraceForLayoutTests().ExtensionTraceData;
-  const calls = extensionTrackData[0].entriesByTrack.Calls;
+  const calls = extensionTrackData[0].entriesByTrack['Calls (sqlite.wasm)'];
   // Show the stretch with the most calls in it, close enough to read their names.
   const range = 12_000;
   const within = (min) => calls.filter(({ ts, dur }) => ts >= min && ts + dur <= min + range && dur > 400);

@@ -1,0 +1,74 @@
+// Lua and Python on the page.
+import assert from 'node:assert/strict';
+import test from 'node:test';
+import { figuresOf, fileWith, fill, pick, pressRun, stopOncePrinted, textOf } from '../../support/page.js';
+import { open, runFile } from './suite.js';
+
+const callsOf = async (page, name) => (await figuresOf(page, name))?.at(-1);
+
+async function stopScript(page, editor, source, printed) {
+  await fill(page, editor, source);
+  await page.click('#run');
+  assert.equal(await stopOncePrinted(page, printed), 'Stopped');
+}
+
+test('Lua runs the example and files, marks the line of an error, and can always be stopped', async (t) => {
+  const page = await open(t);
+  await pick(page, 'source', 'lua');
+  assert.match(await pressRun(page), /^Finished/);
+  assert.match(await textOf(page, '#output'), /8 queens: 92 ways/);
+  assert.equal(await callsOf(page, 'print'), 6);
+
+  await fill(page, '#lua', '\nlocal function boom() error("<b>no") end\nboom()');
+  assert.match(await pressRun(page), /^Failed/);
+  assert.match(await textOf(page, '#script-error'), /^script\.lua:2: <b>no/);
+  assert.equal(await textOf(page, '.gutter mark'), '2\n');
+  assert.equal(await callsOf(page, 'boom'), 1);
+
+  await stopScript(page, '#lua', 'local function spin() while true do print("flood") end end\nspin()', 'dropped');
+  assert.equal(await callsOf(page, 'spin'), 1);
+  // A pattern that backtracks for years, inside one builtin.
+  await stopScript(page, '#lua', 'print("ready") string.rep("a", 1e4):find(".-.-.-.-.-b")', 'ready');
+
+  await fill(page, '#args', 'one "two words"');
+  assert.match(await runFile(page, fileWith('echo.lua', 'print(...)')), /^Finished/);
+  assert.equal(await textOf(page, '#output'), 'one\ttwo words\n');
+});
+
+test('Python runs the example and saved files, and errors and Stop keep the profile', async (t) => {
+  const page = await open(t);
+  await pick(page, 'source', 'python');
+  assert.match(await pressRun(page), /^Finished/);
+  assert.match(await textOf(page, '#output'), /by_sieve 5133/);
+  assert.equal(await callsOf(page, 'is_prime'), 49998);
+
+  const lines = [
+    '#!/usr/bin/env python3',
+    'import asyncio',
+    'async def task(): await asyncio.sleep(0.01)',
+    'def boom(): 1 / 0',
+    'asyncio.run(task())',
+    'boom()',
+  ];
+  await page.evaluate(() => Module.startProfile());
+  assert.match(await runFile(page, fileWith('bad.py', `\ufeff${lines.join('\r\n')}`)), /^Failed/);
+  assert.match(await textOf(page, '#run-error'), /"bad\.py", line 4, in boom.*ZeroDivisionError/s);
+  const { nodes } = await page.evaluate(async () => (await Module.stopProfile()).tree());
+  const pathOf = ({ parent, name }) => (parent === null ? name : `${pathOf(nodes[parent])} > ${name}`);
+  const paths = nodes.filter(({ name }) => name === 'task' || name === 'boom').map(pathOf);
+  // The task ran while the script's own stack was suspended.
+  assert.deepEqual(
+    paths.map((path) => path.startsWith('<module> > ')),
+    [false, true],
+    paths.join('\n'),
+  );
+
+  await pick(page, 'source', 'python');
+  await fill(page, '#python', '\n\nx = = 1');
+  assert.match(await pressRun(page), /^Failed/);
+  assert.match(await textOf(page, '#script-error'), /SyntaxError: invalid syntax/);
+  assert.equal(await textOf(page, '.gutter mark'), '3\n');
+
+  await stopScript(page, '#python', 'def spin():\n    print("ready")\n    while True: pass\nspin()', 'ready');
+  assert.equal(await callsOf(page, 'spin'), 1);
+});

@@ -1,0 +1,147 @@
+// The flame graph, the table and the details, on profiles whose figures are known.
+import assert from 'node:assert/strict';
+import { readFileSync } from 'node:fs';
+import { join } from 'node:path';
+import test from 'node:test';
+import { gzipSync } from 'node:zlib';
+import { exportedAs, HOSTILE_NAME } from '../../support/browser-programs.js';
+import { assemble, assembleCase, report, root } from '../../support/cli.js';
+import {
+  chooseFile,
+  errorsOf,
+  fileWith,
+  fill,
+  framesOf,
+  pick,
+  press,
+  rowsOf,
+  textOf,
+  workEnded,
+} from '../../support/page.js';
+import { open, runFile } from './suite.js';
+
+const work = (instructions) => '(drop (i32.const 0))'.repeat(instructions / 2);
+
+/** Of 100 instructions, `left` takes 62 and `right` 36, each with its calls of `leaf`. */
+const FORK = `(module
+  (func $leaf ${work(20)})
+  (func $left (call $leaf) (call $leaf) ${work(20)})
+  (func $right (call $leaf) (call $idle) ${work(14)})
+  (func $idle)
+  (func $main (export "_start") (call $right) (call $left)))`;
+
+async function showFork(t) {
+  const page = await open(t);
+  await runFile(page, assemble(FORK));
+  await pick(page, 'metric', 'instructions');
+  return page;
+}
+
+const widthsOf = async (page, selector) =>
+  (await framesOf(page, selector)).map(({ name, share }) => `${name} ${share}`);
+const namesOf = async (page) => (await rowsOf(page)).map(([name]) => name);
+const cellsOf = (page, body) =>
+  page.$$eval(`${body} tr`, (rows) => rows.map(({ cells }) => [...cells].map((cell) => cell.textContent).join(' ')));
+
+test('the flame graph is to scale in each metric, zooms, and marks what is searched for', async (t) => {
+  const page = await showFork(t);
+  assert.deepEqual(await widthsOf(page), ['all 100', 'main 100', 'left 62', 'right 36', 'leaf 40', 'leaf 20']);
+  await fill(page, '#search', 'LE');
+  assert.deepEqual(await widthsOf(page, '.match'), ['left 62', 'leaf 40', 'leaf 20']);
+  assert.equal(await textOf(page, '#matches'), '3 functions, 82.0%');
+  await fill(page, '#search', '(.*');
+  assert.equal(await textOf(page, '#matches'), '0 functions, 0.0%');
+  await fill(page, '#search', '');
+
+  await page.hover('#flame [name=right]');
+  assert.equal(await textOf(page, '#tooltip'), 'rightTotal 36 (36.0%) · Self 16 (16.0%) · Calls 1');
+  await page.click('#flame [name=right]');
+  assert.deepEqual(await widthsOf(page), ['all 100', 'main 100', 'right 100', 'leaf 56']);
+  assert.equal(await textOf(page, '#details-name'), 'right');
+  await pick(page, 'metric', 'calls');
+  assert.deepEqual(await widthsOf(page), ['all 100', 'main 100', 'right 100', 'leaf 33', 'idle 33']);
+  await page.click('#reset-zoom');
+  assert.deepEqual((await widthsOf(page)).slice(2, 4), ['right 43', 'left 43']);
+});
+
+test('the keyboard works the flame graph, the table and the splitters', async (t) => {
+  const page = await showFork(t);
+  await page.focus('#flame');
+  await press(page, 'ArrowDown', 'ArrowDown', 'ArrowDown', 'ArrowRight', 'ArrowUp');
+  assert.match(await textOf(page, '#flame-readout'), /^rightTotal 36/);
+  await press(page, 'ArrowDown', 'Enter');
+  assert.deepEqual(await widthsOf(page, '.call'), ['leaf 100']);
+  await press(page, 'Backspace');
+  assert.deepEqual(await widthsOf(page, '.call'), ['right 100', 'leaf 56']);
+  await press(page, 'Escape');
+  assert.equal((await widthsOf(page, '.call')).length, 6);
+
+  const height = () => page.$eval('#flame', ({ clientHeight }) => clientHeight);
+  const before = await height();
+  await press(page, 'Tab', 'ArrowDown');
+  assert.ok((await height()) > before);
+
+  await press(page, 'Tab', 'Tab', 'End', 'Home', 'ArrowDown', 'Enter');
+  assert.equal(await textOf(page, '#details-name'), 'left');
+  assert.deepEqual(await widthsOf(page, '.call'), ['left 100', 'leaf 65']);
+  await press(page, 'Tab', 'Enter');
+  assert.deepEqual(await namesOf(page), ['idle', 'leaf', 'left', 'main', 'right']);
+});
+
+test('the table sorts, and callers and callees count recursion once', async (t) => {
+  const page = await showFork(t);
+  assert.deepEqual(await namesOf(page), ['leaf', 'left', 'right', 'main', 'idle']);
+  await page.click('#total-heading');
+  assert.deepEqual(await namesOf(page), ['main', 'left', 'leaf', 'right', 'idle']);
+  await page.click('#total-heading');
+  assert.deepEqual(await namesOf(page), ['idle', 'right', 'leaf', 'left', 'main']);
+
+  await page.click('#functions .row:nth-child(3)');
+  assert.deepEqual(await cellsOf(page, '#callers'), ['left 40 2', 'right 20 1']);
+  assert.deepEqual(await cellsOf(page, '#callees'), ['None']);
+  await page.click('#callers tr:last-child button');
+  assert.deepEqual(await cellsOf(page, '#callees'), ['leaf 20 1', 'idle 0 1']);
+
+  await runFile(page, assembleCase('recursion.wat'), 'run');
+  await fill(page, '#search', 'fib');
+  assert.deepEqual(await rowsOf(page), [['fib', 197015, 197015, 21891]]);
+  assert.deepEqual(await cellsOf(page, '#callers'), ['run 197,015 1', 'fib 197,002 21,890']);
+});
+
+test('a saved profile opens, gzipped too, and a bad one leaves it on show', async (t) => {
+  const page = await open(t);
+  const path = join(root, 'tests/cases/profile-v1.json');
+  const { functions } = await report(path);
+  const expected = functions.map(({ name, calls }) => `${name} ${calls}`).sort();
+  const shown = async () => (await rowsOf(page)).map((row) => `${row[0]} ${row[3]}`).sort();
+  const gzipped = gzipSync(readFileSync(path));
+  for (const file of [path, fileWith('saved.json.gz', gzipped)]) {
+    await chooseFile(page, file);
+    assert.match(await workEnded(page), /^Opened/);
+    assert.deepEqual(await shown(), expected);
+  }
+
+  for (const [name, content, cause] of [
+    ['cut.json.gz', gzipped.subarray(0, 100), /^cannot open cut\.json\.gz: .*truncated/],
+    ['other.json', '{}', /^cannot open other\.json: .*profile/],
+  ]) {
+    await chooseFile(page, fileWith(name, content));
+    assert.equal(await workEnded(page), 'Could not open');
+    assert.match((await errorsOf(page))['profile-error'], cause);
+  }
+  assert.equal(await textOf(page, '#profile-name'), 'saved.json.gz');
+  assert.deepEqual(await shown(), expected);
+});
+
+test('names stay text everywhere, and do not widen a narrow window', async (t) => {
+  const page = await open(t);
+  await page.setViewport({ width: 360, height: 700 });
+  const name = HOSTILE_NAME + 'W'.repeat(200);
+  await runFile(page, assemble(exportedAs(name), `<img src=x>${'W'.repeat(100)}.wasm`));
+  await page.hover('#flame g:last-child');
+  for (const place of ['#functions .name', '#flame g:last-child', '#tooltip b', '#details-name']) {
+    assert.equal(await textOf(page, place), name, place);
+  }
+  assert.equal(await page.$('img[src=x]'), null);
+  assert.equal(await page.evaluate(() => document.documentElement.scrollWidth <= innerWidth), true);
+});

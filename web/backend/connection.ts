@@ -1,0 +1,26 @@
+// Starts the page's workers, and calls their methods through Comlink.
+import { type Remote, wrap } from 'comlink';
+import type { Backend } from './backend.js';
+import { type Piece, receiveOutput } from './output.js';
+
+export interface Connection<Service> {
+  worker: Worker;
+  service: Remote<Service>;
+  /** Rejects if the worker cannot load, or dies. Comlink would wait for ever. */
+  failure: Promise<never>;
+}
+
+export function connect<Service>(file: string, onOutput: (piece: Piece) => void): Connection<Service> {
+  const worker = new Worker(new URL(file, import.meta.url), { type: 'module' });
+  receiveOutput(worker, onOutput);
+  const failure = new Promise<never>((_, reject) => {
+    worker.onerror = ({ message }) => reject(new Error(message ?? `cannot load ${file}: the server does not answer`));
+  });
+  return { worker, service: wrap<Service>(worker), failure };
+}
+
+export async function connectToBackend(onOutput: (piece: Piece) => void): Promise<Remote<Backend>> {
+  const { service, failure } = connect<Backend>('backend-worker.js', onOutput);
+  await Promise.race([service.load(), failure]);
+  return service;
+}

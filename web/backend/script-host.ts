@@ -1,0 +1,51 @@
+// The backend's side of a worker that runs one language. It is started at the first run, and kept until a Stop.
+import type { Module } from 'wasmscope';
+import { type Connection, connect } from './connection.js';
+import type { OutputSender } from './output.js';
+import type { Ending, Program } from './program.js';
+import type { ScriptService } from './script-service.js';
+
+const abortOf = (signal: AbortSignal) =>
+  new Promise<never>((_, reject) => {
+    signal.throwIfAborted();
+    signal.addEventListener('abort', () => reject(signal.reason));
+  });
+
+export class ScriptHost {
+  readonly #file: string;
+  readonly #output: OutputSender;
+  #connection: Connection<ScriptService> | undefined;
+
+  constructor(file: string, output: OutputSender) {
+    this.#file = file;
+    this.#output = output;
+  }
+
+  async load(signal: AbortSignal): Promise<void> {
+    if (this.#connection) return;
+    this.#connection = connect(this.#file, (piece) => this.#output.write(piece));
+    try {
+      await Promise.race([this.#connection.service.load(), this.#connection.failure, abortOf(signal)]);
+    } catch (error) {
+      this.#end();
+      throw error;
+    }
+  }
+
+  /** After `load`. An abort ends the worker, and the profile keeps what it had reported. */
+  async run(module: Module, program: Program, signal: AbortSignal): Promise<Ending> {
+    const { worker, service, failure } = this.#connection as Connection<ScriptService>;
+    const leaveProfile = module.addWorker(worker, program.name);
+    try {
+      return await Promise.race([service.run(program), failure, abortOf(signal)]).finally(leaveProfile);
+    } catch (error) {
+      this.#end();
+      throw error;
+    }
+  }
+
+  #end(): void {
+    this.#connection?.worker.terminate();
+    this.#connection = undefined;
+  }
+}

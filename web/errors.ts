@@ -1,0 +1,30 @@
+// Shows each error beside its cause.
+import { byId } from './dom.js';
+
+/** index.html has an element `PLACE-error` for each. */
+export type ErrorPlace = 'file' | 'script' | 'invoke' | 'args' | 'include' | 'exclude' | 'trace' | 'run' | 'profile';
+
+export const messageOf = (error: unknown) => (error instanceof Error ? error.message : String(error));
+
+/** An error that knows which control is to blame. */
+export class FieldError extends Error {
+  readonly place: ErrorPlace;
+
+  constructor(place: ErrorPlace, message: string) {
+    super(message);
+    this.place = place;
+  }
+}
+
+export function showError(place: ErrorPlace, error: unknown): void {
+  const view = byId(`${place}-error`);
+  view.textContent = messageOf(error);
+  view.closest('details')?.toggleAttribute('open', true);
+  view.scrollIntoView({ block: 'nearest' });
+  document.querySelector(`input#${place}`)?.setAttribute('aria-invalid', 'true');
+}
+
+export function clearErrors(within: ParentNode = document): void {
+  for (const view of within.querySelectorAll('.error')) view.textContent = '';
+  for (const field of within.querySelectorAll('[aria-invalid]')) field.removeAttribute('aria-invalid');
+}

@@ -1,0 +1,75 @@
+// One function: where it comes from, all its figures, and its callers and callees.
+import type { FunctionSummary } from 'wasmscope';
+import { byId, element } from '../dom.js';
+import { formatCount } from '../numbers.js';
+import { ALL_METRICS, formatCost, METRICS } from './metrics.js';
+import { at } from './model.js';
+import type { Edge, Weighed } from './weighed.js';
+
+const EDGES_AT_A_TIME = 50;
+
+function originOf({ module, index, file, line }: FunctionSummary): string {
+  const source = file && (line ? `${file}:${line}` : file);
+  const place = index === undefined ? module : `${module} #${index}`;
+  return [source, place !== file && place].filter(Boolean).join(' · ');
+}
+
+function figureRows({ model }: Weighed, fn: number): HTMLElement[] {
+  return ALL_METRICS.flatMap((metric) => {
+    const costs = model.costs[metric]?.functions;
+    if (!costs) return [];
+    const cells = [costs.self, costs.total].map((of) => element('td', formatCost(metric, at(of, fn))));
+    return element('tr', element('th', METRICS[metric].label), ...cells);
+  });
+}
+
+export class FunctionDetails {
+  readonly #view = byId('details');
+  readonly #onSelect: (fn: number) => void;
+
+  constructor(onSelect: (fn: number) => void) {
+    this.#onSelect = onSelect;
+  }
+
+  show(profile: Weighed, fn: number): void {
+    const entry = at(profile.model.summary.functions, fn);
+    byId('details-name').textContent = entry.name;
+    byId('details-origin').textContent = originOf(entry);
+    byId('details-figures').replaceChildren(...figureRows(profile, fn));
+    byId<HTMLButtonElement>('zoom-to-function').disabled = !(at(profile.functions.total, fn) > 0);
+    for (const side of ['callers', 'callees'] as const) {
+      const edges = profile.edgesOf(fn, side);
+      byId(`${side}-cost`).textContent = METRICS[profile.metric].total;
+      byId(side).replaceChildren(...this.#rows(profile, edges));
+    }
+    this.#view.scrollTop = 0;
+  }
+
+  #rows(profile: Weighed, edges: Edge[]): HTMLElement[] {
+    if (edges.length === 0) return [element('tr', element('td.note', 'None'))];
+    const rows = edges.slice(0, EDGES_AT_A_TIME).map((edge) => this.#row(profile, edge));
+    const rest = edges.slice(EDGES_AT_A_TIME);
+    if (rest.length === 0) return rows;
+
+    const more = element('button.link', `${formatCount(rest.length)} more…`);
+    const last = element('tr', element('td', more));
+    more.addEventListener('click', () => {
+      const added = this.#rows(profile, rest);
+      last.replaceWith(...added);
+      added[0]?.querySelector('button')?.focus();
+    });
+    return [...rows, last];
+  }
+
+  #row(profile: Weighed, { fn, cost, calls }: Edge): HTMLElement {
+    const link = element('button.link', profile.nameOf(fn));
+    link.title = profile.nameOf(fn);
+    link.addEventListener('click', () => {
+      // The link is about to go, and the focus with it.
+      this.#view.focus({ preventScroll: true });
+      this.#onSelect(fn);
+    });
+    const figures = [profile.format(cost), formatCost('calls', calls)];
+    return element('tr', element('td.name', link), ...figures.map((figure) => element('td', figure)));
+  }
+}

@@ -1,0 +1,93 @@
+// Starts and stops profiles, for the Run button and for the console. Programs run under the backend's Module, and
+// the console has the page's, so this makes the two act as one.
+import type { Remote } from 'comlink';
+import type { Module, Profile, ProfileOptions } from 'wasmscope';
+import type { Backend } from '../backend/backend.js';
+import { byId } from '../dom.js';
+import { showError } from '../errors.js';
+import type { ProfileModel } from '../profile/model.js';
+import type { ProfileView } from '../profile/view.js';
+
+/** While the Run button has a profile, the page's Module runs one only so that it answers the console truly. */
+const STAND_IN: ProfileOptions = { devtools: false, intervalMs: 1000 };
+
+export class Recorder {
+  readonly #backend: Remote<Backend>;
+  readonly #view: ProfileView;
+  /** The Module as it was before the constructor changed it. */
+  readonly #plain: Pick<Module, 'startProfile' | 'stopProfile' | 'mark' | 'loadProfile'>;
+  #owner: 'button' | 'console' | undefined;
+  #programName = '';
+  #queue: Promise<unknown> = Promise.resolve();
+
+  constructor(module: Module, backend: Remote<Backend>, view: ProfileView) {
+    this.#backend = backend;
+    this.#view = view;
+    this.#plain = { ...module };
+    module.startProfile = (options) => this.#startInConsole(options);
+    module.stopProfile = () => this.#stopInConsole();
+    module.mark = (name) => {
+      this.#plain.mark(name);
+      if (this.#owner === 'button') void backend.mark(name);
+    };
+  }
+
+  /** Starts a profile, unless the console has one. When it resolves, the backend is recording. */
+  async beforeRun(programName: string, options: ProfileOptions): Promise<void> {
+    this.#programName = programName;
+    if (this.#owner) {
+      await this.#queue;
+      return;
+    }
+    this.#plain.startProfile(STAND_IN);
+    this.#setOwner('button');
+    await this.#inTurn(() => this.#backend.startProfile(options));
+  }
+
+  /** Ends the profile that `beforeRun` started, if that is still running. One that is not kept is not shown. */
+  async afterRun(keep: boolean): Promise<ProfileModel | undefined> {
+    if (this.#owner !== 'button') return undefined;
+    this.#setOwner(undefined);
+    void this.#plain.stopProfile();
+    if (keep) return this.#inTurn(() => this.#stopAndShow());
+    // It may have failed to start, which has been reported.
+    await this.#inTurn(() => this.#backend.discardProfile()).catch(() => {});
+    return undefined;
+  }
+
+  #startInConsole(options: ProfileOptions | undefined): void {
+    this.#plain.startProfile(options);
+    this.#setOwner('console');
+    this.#inTurn(() => this.#backend.startProfile(options)).catch((error) => showError('profile', error));
+  }
+
+  #stopInConsole(): Promise<Profile> {
+    const owner = this.#owner;
+    const stopping = this.#plain.stopProfile();
+    if (!owner) return stopping; // which rejects
+    this.#setOwner(undefined);
+    return this.#inTurn(async () => {
+      await this.#stopAndShow(owner === 'console' ? await (await stopping).export('firefox') : undefined);
+      const { blob } = await this.#backend.export('firefox');
+      return this.#plain.loadProfile(await blob.arrayBuffer());
+    });
+  }
+
+  async #stopAndShow(consolesPart?: Uint8Array): Promise<ProfileModel> {
+    const model = await this.#backend.stopProfile(consolesPart ? 'console' : this.#programName, consolesPart);
+    this.#view.show(model);
+    return model;
+  }
+
+  #setOwner(owner: 'button' | 'console' | undefined): void {
+    this.#owner = owner;
+    byId('console-note').hidden = owner !== 'console';
+  }
+
+  /** The console need not wait for a stop before it starts again. */
+  #inTurn<Result>(step: () => Promise<Result>): Promise<Result> {
+    const result = this.#queue.then(step);
+    this.#queue = result.catch(() => {});
+    return result;
+  }
+}

@@ -1,0 +1,134 @@
+// The page's two long jobs, of which one goes on at a time: running a program, and opening a saved profile.
+import { type Remote, transfer } from 'comlink';
+import type { Backend } from '../backend/backend.js';
+import type { Ending, Program } from '../backend/program.js';
+import { byId } from '../dom.js';
+import { clearErrors, messageOf, showError } from '../errors.js';
+import { formatSeconds } from '../numbers.js';
+import type { ProfileView } from '../profile/view.js';
+import type { ProgramForm } from './form.js';
+import type { OutputView } from './output-view.js';
+import type { Recorder } from './recorder.js';
+import { RunBar, type Tone } from './run-bar.js';
+
+interface Parts {
+  backend: Remote<Backend>;
+  form: ProgramForm;
+  output: OutputView;
+  recorder: Recorder;
+  view: ProfileView;
+}
+
+/** A program that never ran leaves the last profile on show. */
+interface Outcome {
+  status: string;
+  tone: Tone;
+  ran: boolean;
+}
+
+const LOADING = { wasm: 'Loading…', lua: 'Loading Lua…', python: 'Loading Python (13 MB)…' };
+
+export class Runner {
+  readonly #parts: Parts;
+  readonly #bar = new RunBar();
+  #running = new AbortController();
+
+  constructor(parts: Parts) {
+    this.#parts = parts;
+    byId('program').addEventListener('submit', (event) => {
+      event.preventDefault();
+      void this.#run();
+    });
+    byId('stop').addEventListener('click', () => this.#stop());
+    addEventListener('keydown', (event) => {
+      if (!event.ctrlKey && !event.metaKey) return;
+      if (event.key === 'Enter') byId('run').click();
+      else if (event.key === '.') byId('stop').click();
+      else return;
+      event.preventDefault();
+    });
+    this.#bar.finish('Ready', 'plain');
+  }
+
+  async open(file: File): Promise<void> {
+    if (this.#bar.isBusy) return showError('profile', `cannot open ${file.name} while other work is under way`);
+    clearErrors();
+    this.#bar.step(`Reading ${file.name}…`, { canStop: false });
+    try {
+      this.#parts.view.show(await this.#parts.backend.open(file));
+      this.#parts.output.clear();
+      this.#bar.finish(`Opened ${file.name}`, 'good');
+    } catch (error) {
+      showError('profile', `cannot open ${file.name}: ${messageOf(error)}`);
+      this.#bar.finish('Could not open', 'bad');
+    }
+  }
+
+  async #run(): Promise<void> {
+    if (this.#bar.isBusy) return;
+    const { form, output, recorder } = this.#parts;
+    this.#running = new AbortController();
+    form.clearErrors();
+    clearErrors();
+    output.clear();
+
+    const { status, tone, ran } = await this.#prepareAndRun(this.#running.signal);
+    output.draw();
+    this.#bar.step('Building the profile…', { canStop: false });
+    try {
+      form.blameFilters((await recorder.afterRun(ran))?.summary.warnings ?? []);
+    } catch (error) {
+      showError('profile', error);
+    }
+    this.#bar.finish(status, tone);
+  }
+
+  #stop(): void {
+    this.#running.abort();
+    void this.#parts.backend.abort();
+    this.#bar.step('Stopping…', { canStop: false });
+  }
+
+  async #prepareAndRun(signal: AbortSignal): Promise<Outcome> {
+    let began: number | undefined;
+    try {
+      const program = await this.#prepare(signal);
+      this.#bar.step('Running…', { canStop: true });
+      began = performance.now();
+      const [verb, tone] = this.#report(await this.#parts.backend.run(transfer(program, [program.bytes])));
+      return { status: `${verb} after ${formatSeconds(performance.now() - began, 2)}`, tone, ran: true };
+    } catch (error) {
+      if (signal.aborted) return { status: 'Stopped', tone: 'plain', ran: began !== undefined };
+      this.#parts.form.blameStart(error);
+      return { status: 'Could not run', tone: 'bad', ran: false };
+    }
+  }
+
+  async #prepare(signal: AbortSignal): Promise<Program> {
+    const { backend, form, recorder } = this.#parts;
+    this.#bar.step('Loading…', { canStop: true });
+    const options = form.profileOptions();
+    const program = await form.program(signal);
+    signal.throwIfAborted();
+    this.#bar.step(LOADING[program.language], { canStop: true });
+    await backend.prepare(program.language);
+    await recorder.beforeRun(program.name, options);
+    signal.throwIfAborted();
+    return program;
+  }
+
+  /** Shows how the program ended, and returns that in a word or two. */
+  #report({ exitCode, results = [], trap, error }: Ending): [string, Tone] {
+    const { form, output } = this.#parts;
+    if (error) {
+      form.blameScript(error.trimEnd());
+      return ['Failed', 'bad'];
+    }
+    if (trap) {
+      showError('run', [trap.message, ...trap.stack].join('\n    at '));
+      return ['Trapped', 'bad'];
+    }
+    if (results.length > 0) output.write({ kind: 'remark', text: `returned ${results.join(', ')}\n` });
+    return exitCode === 0 ? ['Finished', 'good'] : [`Exited with status ${exitCode}`, 'bad'];
+  }
+}

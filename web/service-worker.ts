@@ -1,0 +1,52 @@
+// Keeps a copy of each file that the page has used, and serves it when the host does not answer.
+
+/** From assemble.cmake: a hash of the site, and the files that any run needs. */
+declare const VERSION: string;
+declare const CORE_FILES: string[];
+
+/** TypeScript's types for workers cannot be loaded beside those for pages. */
+interface WorkerEvent {
+  request: Request;
+  waitUntil(work: Promise<unknown>): void;
+  respondWith(response: Promise<Response>): void;
+}
+const scope = globalThis as unknown as {
+  registration: ServiceWorkerRegistration;
+  clients: { claim(): Promise<void> };
+  skipWaiting(): Promise<void>;
+  addEventListener(type: 'install' | 'activate' | 'fetch', listener: (event: WorkerEvent) => void): void;
+};
+
+const site = scope.registration.scope;
+// Other sites, or other copies of this one, may share the origin's caches.
+const cachePrefix = `wasmscope ${site} `;
+const cacheName = cachePrefix + VERSION;
+
+async function install(): Promise<void> {
+  await (await caches.open(cacheName)).addAll(['./', ...CORE_FILES]);
+  await scope.skipWaiting();
+}
+
+async function activate(): Promise<void> {
+  const outdated = (await caches.keys()).filter((name) => name.startsWith(cachePrefix) && name !== cacheName);
+  await Promise.all(outdated.map((name) => caches.delete(name)));
+  await scope.clients.claim();
+}
+
+async function answer(event: WorkerEvent): Promise<Response> {
+  const cache = await caches.open(cacheName);
+  const kept = await cache.match(event.request, { ignoreSearch: true, ignoreVary: true });
+  try {
+    const response = await fetch(event.request);
+    if (response.ok && !kept) event.waitUntil(cache.put(event.request, response.clone()));
+    return response;
+  } catch {
+    return kept ?? Response.error();
+  }
+}
+
+scope.addEventListener('install', (event) => event.waitUntil(install()));
+scope.addEventListener('activate', (event) => event.waitUntil(activate()));
+scope.addEventListener('fetch', (event) => {
+  if (event.request.method === 'GET' && event.request.url.startsWith(site)) event.respondWith(answer(event));
+});
