@@ -4,6 +4,8 @@
 #include <numeric>
 #include <tuple>
 
+#include "profiler/heap_sort.hpp"
+
 namespace wasmscope {
 namespace {
 
@@ -83,7 +85,7 @@ std::uint64_t peak_bytes(const Profile& profile) {
 std::vector<std::uint32_t> hottest_first(std::span<const Figures> figures) {
   std::vector<std::uint32_t> order(figures.size());
   std::iota(order.begin(), order.end(), 0);
-  std::ranges::sort(order, [&](std::uint32_t a, std::uint32_t b) {
+  heap_sort(order, [&](std::uint32_t a, std::uint32_t b) {
     return std::tie(figures[b].self_ms, figures[b].self_instructions, a) <
            std::tie(figures[a].self_ms, figures[a].self_instructions, b);
   });

@@ -160,9 +160,7 @@ const ProfileOptions* Hooks::options() const { return participant_ != nullptr ? 
 
 HeapLedger* Hooks::heap() const { return participant_ != nullptr ? session().heap() : nullptr; }
 
-CallNode& Hooks::current_node() {
-  return counted_tree_ != nullptr ? counted_node() : stack_.resolve(session().tree());
-}
+CallNode& Hooks::current_node() { return counted_tree_ != nullptr ? counted_node() : stack_.resolve(session().tree()); }
 
 LineCounts& Hooks::lines() const { return session().lines(); }
 

@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <utility>
 
+#include "profiler/heap_sort.hpp"
+
 namespace wasmscope {
 
 void MarkerLog::add(MarkerKind kind, std::string name, double at_ms) {
@@ -18,7 +20,7 @@ std::vector<Marker> MarkerLog::finish(const FunctionRegistry& registry, double s
   std::vector<std::pair<double, std::size_t>> order;
   order.reserve(entries_.size());
   for (const Entry& entry : entries_) order.emplace_back(entry.marker.start_ms, order.size());
-  std::ranges::sort(order);
+  heap_sort(order);
 
   std::vector<Marker> markers{{.kind = MarkerKind::profiler, .name = "Start profiling"}};
   for (const auto& [at_ms, index] : order) {

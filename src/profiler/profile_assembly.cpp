@@ -8,6 +8,7 @@
 #include <utility>
 
 #include "profiler/error.hpp"
+#include "profiler/heap_sort.hpp"
 
 namespace wasmscope {
 namespace {
@@ -30,7 +31,7 @@ std::vector<bool> nodes_worth_keeping(const NodeFigures& recorded, const std::ve
 
 void sum_by_line(std::vector<LineCost>& lines) {
   const auto place = [](const LineCost& cost) { return std::tuple(cost.path, cost.source, cost.line); };
-  std::ranges::sort(lines, {}, place);
+  heap_sort(lines, {}, place);
   std::size_t kept = 0;
   for (const LineCost cost : lines) {
     if (kept != 0 && place(lines[kept - 1]) == place(cost)) {
@@ -79,7 +80,7 @@ void list_sources(Profile& profile) {
   for (const FunctionInfo& function : profile.functions) {
     if (!function.file.empty()) paths.emplace_back(function.file);
   }
-  std::ranges::sort(paths);
+  heap_sort(paths);
   paths.erase(std::ranges::unique(paths).begin(), paths.end());
 
   std::vector<SourceFile> sources;

@@ -1,7 +1,6 @@
 #include "runtime/program.hpp"
 
 #include <algorithm>
-#include <deque>
 
 #include "runtime/arguments.hpp"
 #include "runtime/entry.hpp"
@@ -18,9 +17,9 @@ struct PlannedCall {
   std::vector<wasm::Slot> arguments;
 };
 
-std::deque<PlannedCall> plan_calls(const interp::Instance& instance, const ProgramOptions& options) {
+std::vector<PlannedCall> plan_calls(const interp::Instance& instance, const ProgramOptions& options) {
   const wasm::Module& module = *instance.module;
-  std::deque<PlannedCall> calls;
+  std::vector<PlannedCall> calls;
   if (module.start) calls.push_back({instance.functions[*module.start], {}});
   for (const wasm::Export& entry : entry_points(module, options.invoke)) {
     interp::Function* function = instance.functions[entry.index];
@@ -66,7 +65,7 @@ struct Program::State {
   wasi::Wasi wasi;
   interp::Store store;
   interp::Machine machine;
-  std::deque<PlannedCall> calls;  // the first is under way
+  std::vector<PlannedCall> calls;  // the first is under way
   Outcome outcome;
 };
 
@@ -94,7 +93,7 @@ Program::Progress Program::advance(double slice_ms) {
       case sleeping: return {.sleep_ms = std::max(0.0, machine.wake_time_ms() - recorder.clock().now_ms())};
       case returned:
         if (calls.size() > 1) {
-          calls.pop_front();
+          calls.erase(calls.begin());
           state_->begin_next_call();
           continue;
         }
