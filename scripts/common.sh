@@ -9,12 +9,17 @@ source ./emsdk-env.sh
 step() {
   local title=$1 output began=$SECONDS
   shift
-  printf '%s ... ' "$title" >&2
+  # In a log the line is written whole, since other steps may be running.
+  local unsaid="$title ... "
+  if [ -t 2 ]; then
+    printf '%s' "$unsaid" >&2
+    unsaid=
+  fi
   if ! output=$("$@" 2>&1); then
-    printf 'failed\n%s\n' "$output" >&2
+    printf '%sfailed\n%s\n' "$unsaid" "$output" >&2
     return 1
   fi
-  printf 'done (%d s)\n' $((SECONDS - began)) >&2
+  printf '%sdone (%d s)\n' "$unsaid" $((SECONDS - began)) >&2
 }
 
 install_npm_packages() {
@@ -30,4 +35,10 @@ configure() {
   if [ ! "$generated" -nt CMakePresets.json ] || [ ! "$generated" -nt emsdk-env.sh ]; then
     step "Configuring the $1 build" cmake --preset "$1" --fresh
   fi
+}
+
+build_for_tests() {
+  scripts/build &&
+    step "Building the tests' WebAssembly programs" cmake --build --preset wasm &&
+    step "Building the native tests" cmake --build --preset native
 }
