@@ -29,8 +29,10 @@ Descriptor process_stream(int fd) {
 
 Descriptor input_stream(Options& options) {
   if (options.stdin_bytes) return {.is_readable = true, .input = std::move(*options.stdin_bytes)};
-  if (options.deterministic) return {.is_readable = true, .reads_process_input = true};
-  return process_stream(STDIN_FILENO);
+  Descriptor input = options.deterministic ? Descriptor{.is_readable = true, .reads_process_input = true}
+                                           : process_stream(STDIN_FILENO);
+  input.await_input = std::move(options.await_stdin);
+  return input;
 }
 
 Descriptor output_stream(int fd, OutputSink sink, bool is_deterministic) {

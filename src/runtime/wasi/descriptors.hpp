@@ -54,6 +54,7 @@ struct Descriptor {
   std::vector<std::uint8_t> input;
   std::size_t input_position = 0;
   bool reads_process_input = false;  // in place of `input`, with read_fully
+  std::function<void()> await_input;
   OutputSink output;
 };
 

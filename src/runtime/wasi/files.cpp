@@ -62,6 +62,8 @@ void emulate_nonblocking_read(const Descriptor& descriptor) {
 
 void fd_read(Descriptors& descriptors, Fd fd, const Buffers& buffers, Pointer<Size> done) {
   Descriptor& descriptor = for_reading(descriptors[fd]);
+  const bool may_block = buffers.size > 0 && !(descriptor.flags & fd_flag::nonblock);
+  if (may_block && descriptor.await_input) descriptor.await_input();
   if (descriptor.reads_process_input) return done.store(read_process_input(buffers));
   if (!descriptor.host) return done.store(read_supplied_input(descriptor, buffers));
   emulate_nonblocking_read(descriptor);

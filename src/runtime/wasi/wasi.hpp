@@ -31,6 +31,8 @@ struct Options {
   std::optional<std::vector<std::uint8_t>> stdin_bytes;
   OutputSink on_stdout;
   OutputSink on_stderr;
+  /// Called before a read of the process's own input, so that the embedder can do other work until that is ready.
+  std::function<void()> await_stdin;
   /// Hides from the guest whatever differs from run to run: clocks, random numbers, file times and the like.
   bool deterministic = false;
 };
