@@ -4,6 +4,8 @@ import { byId } from './dom.js';
 /** index.html has an element `PLACE-error` for each. */
 export type ErrorPlace = 'file' | 'script' | 'invoke' | 'args' | 'include' | 'exclude' | 'trace' | 'run' | 'profile';
 
+const MAX_MESSAGE_LENGTH = 10_000;
+
 export const messageOf = (error: unknown) => (error instanceof Error ? error.message : String(error));
 
 /** An error that knows which control is to blame. */
@@ -18,7 +20,10 @@ export class FieldError extends Error {
 
 export function showError(place: ErrorPlace, error: unknown): void {
   const view = byId(`${place}-error`);
-  view.textContent = messageOf(error);
+  const message = messageOf(error);
+  const half = MAX_MESSAGE_LENGTH / 2;
+  // A traceback may have its point at either end.
+  view.textContent = message.length > 2 * half ? `${message.slice(0, half)}\n…\n${message.slice(-half)}` : message;
   view.closest('details')?.toggleAttribute('open', true);
   view.scrollIntoView({ block: 'nearest' });
   document.querySelector(`input#${place}`)?.setAttribute('aria-invalid', 'true');

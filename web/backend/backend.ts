@@ -1,5 +1,6 @@
 // Records, reads and writes profiles, which takes seconds for a large one. It runs in a worker, and runs each program
 // in a further one that it can end.
+import { proxy } from 'comlink';
 import createModule, { type ExportFormat, type Module, type Profile, type ProfileOptions } from 'wasmscope';
 import { buildModel, type ProfileModel } from '../profile/model.js';
 import { OutputSender } from './output.js';
@@ -44,6 +45,14 @@ export class Backend {
   /** Makes `prepare` or `run` reject. */
   abort(): void {
     this.#running.abort();
+  }
+
+  async connect(url: string, options: ProfileOptions | undefined) {
+    return proxy(await this.#module.connect(url, options));
+  }
+
+  isProfiling(): boolean {
+    return this.#module.isProfiling;
   }
 
   startProfile(options: ProfileOptions | undefined): void {

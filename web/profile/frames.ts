@@ -7,7 +7,6 @@ import type { Weighed } from './weighed.js';
 const MAX_FRAMES = 500;
 const MAX_ROWS = 64;
 const MAX_CALLERS = 4;
-const MAX_NAME_LENGTH = 300;
 const MIN_FRAME_PIXELS = 4;
 /** Narrow siblings are grouped until they fill this share of the width, so each zoom on a group magnifies as much. */
 const GROUP_SHARE = 1 / 16;
@@ -111,7 +110,7 @@ export class FrameTree {
 
   #addCall(parent: Frame | undefined, node: number, kind: Frame['kind'], value: number): Frame {
     const fn = at(this.#profile.model.tree.functionOf, node);
-    const name = this.#profile.nameOf(fn).slice(0, MAX_NAME_LENGTH);
+    const name = this.#profile.nameOf(fn);
     return this.#add({ kind, name, value, fn, zoom: { node }, parent, children: [] });
   }
 

@@ -3,6 +3,9 @@ import { formatShare } from '../numbers.js';
 import { formatCost, type Metric } from './metrics.js';
 import { at, type Costs, NO_FUNCTION, type ProfileModel, ROOT } from './model.js';
 
+/** A browser is slow to lay out text, even where it is clipped. */
+const MAX_NAME_LENGTH = 500;
+
 /** A caller or a callee of some function, and what the calls between the two cost. */
 export interface Edge {
   fn: number;
@@ -29,7 +32,8 @@ export class Weighed {
   }
 
   nameOf(fn: number): string {
-    return fn === NO_FUNCTION ? 'all' : at(this.model.summary.functions, fn).name;
+    const name = fn === NO_FUNCTION ? 'all' : at(this.model.summary.functions, fn).name;
+    return name.length > MAX_NAME_LENGTH ? `${name.slice(0, MAX_NAME_LENGTH)}…` : name;
   }
 
   format(cost: number): string {

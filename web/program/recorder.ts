@@ -30,15 +30,16 @@ export class Recorder {
       this.#plain.mark(name);
       if (this.#owner === 'button') void backend.mark(name);
     };
+    module.connect = async (url, options) => {
+      const disconnect = await backend.connect(String(url), options);
+      return () => void disconnect();
+    };
   }
 
-  /** Starts a profile, unless the console has one. When it resolves, the backend is recording. */
+  /** Starts a profile, unless the console or `wasmscope ctl` has one. When it resolves, the backend is recording. */
   async beforeRun(programName: string, options: ProfileOptions): Promise<void> {
     this.#programName = programName;
-    if (this.#owner) {
-      await this.#queue;
-      return;
-    }
+    if ((await this.#inTurn(() => this.#backend.isProfiling())) || this.#owner) return;
     this.#plain.startProfile(STAND_IN);
     this.#setOwner('button');
     await this.#inTurn(() => this.#backend.startProfile(options));
@@ -49,10 +50,13 @@ export class Recorder {
     if (this.#owner !== 'button') return undefined;
     this.#setOwner(undefined);
     void this.#plain.stopProfile();
-    if (keep) return this.#inTurn(() => this.#stopAndShow());
-    // It may have failed to start, which has been reported.
-    await this.#inTurn(() => this.#backend.discardProfile()).catch(() => {});
-    return undefined;
+    return this.#inTurn(async () => {
+      // It may have failed to start, or `wasmscope ctl` may have taken it.
+      if (!(await this.#backend.isProfiling())) return undefined;
+      if (keep) return this.#stopAndShow();
+      await this.#backend.discardProfile();
+      return undefined;
+    });
   }
 
   #startInConsole(options: ProfileOptions | undefined): void {

@@ -1,9 +1,10 @@
 // `window.Module`, as typed in the browser's console.
 import assert from 'node:assert/strict';
 import { readFileSync } from 'node:fs';
+import { join } from 'node:path';
 import test from 'node:test';
 import { ENDLESS } from '../../support/browser-programs.js';
-import { assemble, assembleCase } from '../../support/cli.js';
+import { assemble, assembleCase, report, scratch, servePage, wasmscope } from '../../support/cli.js';
 import { readTrace, recordTrace } from '../../support/devtools.js';
 import { chooseFile, errorsOf, pick, pressRun, rowsOf, workEnded } from '../../support/page.js';
 import { open, runFile } from './suite.js';
@@ -58,6 +59,20 @@ test("the console can stop the page's profile, and start its own, in the middle 
   assert.equal(await workEnded(page), 'Stopped');
   assert.deepEqual(await errorsOf(page), {});
   assert.equal(await page.evaluate(() => Module.isProfiling), true);
+});
+
+test('once connected, `wasmscope ctl` records the Run button', async (t) => {
+  const page = await open(t);
+  const helper = await servePage();
+  t.after(helper.stop);
+  const disconnect = await page.evaluateHandle((url) => Module.connect(url), helper.url);
+  await wasmscope(['ctl', helper.url, 'start']);
+  assert.match(await runFile(page, assembleCase('recursion.wat'), 'run'), /^Finished/);
+  const path = join(scratch(), 'controlled.json');
+  await wasmscope(['ctl', helper.url, 'stop', '-o', path]);
+  await disconnect.evaluate((end) => end());
+  assert.equal((await report(path)).functions.find(({ name }) => name === 'fib').calls, 21891);
+  assert.deepEqual(await errorsOf(page), {});
 });
 
 test('DevTools has the track that the hint promises', async (t) => {

@@ -19,9 +19,12 @@ test('Lua runs the example and files, marks the line of an error, and can always
   assert.match(await textOf(page, '#output'), /8 queens: 92 ways/);
   assert.equal(await callsOf(page, 'print'), 6);
 
-  await fill(page, '#lua', '\nlocal function boom() error("<b>no") end\nboom()');
+  await fill(page, '#lua', '\nlocal function boom() error("<b>no" .. ("o"):rep(1e6)) end\nboom()');
   assert.match(await pressRun(page), /^Failed/);
-  assert.match(await textOf(page, '#script-error'), /^script\.lua:2: <b>no/);
+  assert.match(
+    await textOf(page, '#script-error'),
+    /^script\.lua:2: <b>no{1000,5000}\n…\no{1000,5000}\nstack traceback/,
+  );
   assert.equal(await textOf(page, '.gutter mark'), '2\n');
   assert.equal(await callsOf(page, 'boom'), 1);
 
