@@ -146,11 +146,13 @@ class FirefoxWriter {
     for (std::size_t index = 0; index < profile_.threads.size(); ++index) {
       json_.object([&] {
         json_.field("pid", concat(index + 1));
-        json_.field("mainThreadIndex", index * (track_count_ / profile_.threads.size()));
+        json_.field("mainThreadIndex", index * tracks_per_thread());
         firefox::write_heap_counter(json_, profile_.threads[index], {end_time()});
       });
     }
   }
+
+  std::size_t tracks_per_thread() const { return profile_.mode == Mode::exact ? 3 : 1; }
 
   std::int64_t end_time() const {
     return std::max(Microseconds::from_ms(profile_.duration_ms).count, last_sample_end_);
@@ -167,10 +169,7 @@ class FirefoxWriter {
     json_.fields(RawJson{R"("version":24,"profilingStartTime":0,"processType":0,"stackwalk":0,"symbolicated":true,)"
                          R"("symbolicationNotSupported":true,"usesOnlyOneStackType":true,)"
                          R"("sourceCodeIsNotOnSearchfox":true,"keepProfileThreadOrder":true)"});
-    json_.key("initialVisibleThreads").array([&] {
-      for (std::size_t track = 0; track < track_count_; ++track) json_.value(track);
-    });
-    json_.field("initialSelectedThreads", RawJson{"[0]"});
+    write_first_view();
     json_.records("categories", firefox::categories, [&](const firefox::Category& category) {
       json_.field("name", category.name);
       json_.field("color", category.color);
@@ -184,6 +183,23 @@ class FirefoxWriter {
       json_.field("fields", RawJson{"[]"});
     });
     json_.key("extra").array([&] { write_profile_info(); });
+  }
+
+  /// A page that runs its program in a worker has an idle main thread, which is no place to begin.
+  void write_first_view() {
+    const std::vector<Thread>& threads = profile_.threads;
+    const auto has_paths = [](const Thread& thread) { return !thread.paths.empty(); };
+    auto selected = std::ranges::find_if(threads, [](const Thread& thread) { return !thread.samples.empty(); });
+    if (selected == threads.end()) selected = std::ranges::find_if(threads, has_paths);
+    const bool all_idle = selected == threads.end();
+    json_.key("initialSelectedThreads").array([&] {
+      json_.value(all_idle ? 0 : (selected - threads.begin()) * tracks_per_thread());
+    });
+    json_.key("initialVisibleThreads").array([&] {
+      for (std::size_t track = 0; track < track_count_; ++track) {
+        if (all_idle || has_paths(threads[track / tracks_per_thread()])) json_.value(track);
+      }
+    });
   }
 
   /// A section of the viewer's "Profile info" panel.

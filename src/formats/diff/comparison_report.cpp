@@ -46,8 +46,7 @@ std::string spell_percent(double percent, double limit = 0) {
 std::string spell_difference(const Change& change) {
   if (change.before == change.after) return "0";
   const char sign = change.after > change.before ? '+' : '-';
-  const std::string count =
-      sign + with_commas(sign == '+' ? change.after - change.before : change.before - change.after);
+  std::string count = sign + with_commas(sign == '+' ? change.after - change.before : change.before - change.after);
   if (change.before == 0 || change.after == 0) return count;
   return concat(count, " (", sign, spell_percent(change.percent()), ")");
 }

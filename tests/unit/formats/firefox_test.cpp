@@ -71,6 +71,22 @@ TEST_CASE("only lines, which the first release would misread, raise the version"
   CHECK(version() == 1);
 }
 
+TEST_CASE("the viewer opens on a thread that ran something") {
+  Profile profile = version_2_profile();
+  const auto first_view = [&] {
+    const json meta = json::parse(write_firefox(profile))["meta"];
+    return concat(meta["initialSelectedThreads"].dump(), " of ", meta["initialVisibleThreads"].dump());
+  };
+  profile.threads.insert(profile.threads.begin(), {.name = "idle"});
+  CHECK(first_view() == "[3] of [3,4,5,6,7,8]");
+  profile.threads[1].samples.clear();
+  CHECK(first_view() == "[6] of [3,4,5,6,7,8]");
+  profile.threads.resize(1);
+  CHECK(first_view() == "[0] of [0,1,2]");
+  profile.threads.clear();
+  CHECK(first_view() == "[0] of [0]");
+}
+
 TEST_CASE("bytes that aren't UTF-8 are replaced, and the file is printable ASCII") {
   Profile profile = version_1_profile();
   profile.functions[0].name = "a\xff\xc2\x9bz\x7f";
@@ -134,7 +150,8 @@ TEST_CASE("a profile may be saved again by other tools") {
   CHECK(read_firefox(edited_example("/threads/1/samples/weight/0", 1e1)) == version_1_profile());
 
   std::u16string wide = u"\ufeff" + std::u16string(crlf.begin(), crlf.end());
-  for (std::size_t at = 0; (at = wide.find(u"\xffc3")) != std::u16string::npos;) wide.replace(at, 6, u"é😀");
+  const std::u16string widened(profile.name.begin(), profile.name.end());
+  for (std::size_t at = 0; (at = wide.find(widened)) != std::u16string::npos;) wide.replace(at, widened.size(), u"é😀");
   for (const int first_shift : {0, 8}) {
     std::string bytes;
     for (const char16_t unit : wide)
