@@ -5,9 +5,12 @@ const MAX_TIMER_MS = 2 ** 31 - 1;
 /** Unlike a timer, a message is not delayed when nested or in a background tab. */
 function nextTask(): Promise<void> {
   return new Promise((resolve) => {
+    // Node's first message event loads its whole HTTP client, which takes longer than V8 takes to validate 10 MB.
+    const { setImmediate } = globalThis as { setImmediate?: (task: () => void) => void };
+    if (setImmediate) return setImmediate(resolve);
     const { port1, port2 } = new MessageChannel();
     port1.onmessage = () => {
-      port1.close(); // an open port would keep Node alive
+      port1.close();
       resolve();
     };
     port2.postMessage(undefined);
