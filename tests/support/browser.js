@@ -111,29 +111,3 @@ export async function browserSuite({ after }, args) {
     inTab: async (t, action, ...values) => (await openPackage(t, browser, host)).evaluate(action, ...values),
   };
 }
-
-/** Our page, ready to run. */
-export async function openPage(t, browser, url) {
-  const page = await openTab(t, browser, url);
-  await page.waitForSelector('#run:enabled');
-  return page;
-}
-
-export async function chooseModule(page, path, invoke) {
-  await page.click('label:has([value=own])');
-  await (await page.$('#file')).uploadFile(path);
-  if (invoke) await page.locator('#invoke').fill(invoke);
-}
-
-/** Presses Run on our page, and resolves to the status that the run ends with. */
-export async function pressRun(page) {
-  await page.locator('#run').click();
-  return runEnded(page);
-}
-
-export async function runEnded(page) {
-  await page.waitForSelector('#run:enabled', { timeout: 120_000 });
-  return textOf(page, '#status');
-}
-
-export const textOf = (page, selector) => page.$eval(selector, (element) => element.textContent);
