@@ -1,13 +1,14 @@
 // examples/embedder, built as the outside project that it is, and the same hooks from JavaScript.
+// install-cmake.test.js profiles it natively.
 import assert from 'node:assert/strict';
 import { existsSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import test from 'node:test';
 import createModule from 'wasmscope';
-import { browserSuite } from '../support/browser.js';
+import { browserSuite, serveCheckout } from '../support/browser.js';
 import { scratch } from '../support/cli.js';
 import { pathsOf, readTrace, recordTrace } from '../support/devtools.js';
-import { buildProject, emscripten, execute, NATIVE } from '../support/outside-project.js';
+import { buildCopy, buildProject, emscripten, execute, fetchContent, NATIVE } from '../support/outside-project.js';
 import { figuresOf, record } from '../support/scripts.js';
 
 const Module = await createModule();
@@ -28,40 +29,26 @@ const CALLS = {
   'main > square': 1,
 };
 
-const build = (name, ...options) => buildProject('examples/embedder', `stackcalc-${name}`, ...options);
-
-async function runNatively(folder) {
-  const path = join(scratch(), 'profile.json');
-  const { stdout } = await execute(join(folder, 'stackcalc'), PROGRAM, {
-    env: { ...process.env, STACKCALC_PROFILE: path },
-  });
-  assert.equal(stdout, '49\n');
-  return path;
-}
-
-test('natively it writes a profile', async () => {
-  const path = await runNatively(await build('native', ...NATIVE));
-  const { calls, byName } = figuresOf(await Module.loadProfile(readFileSync(path)));
-  assert.deepEqual(calls, CALLS);
-  assert.deepEqual([byName.step.file, byName.step.line], ['arguments', 2]);
-  assert.deepEqual([byName.deep.retainedBytes, byName.main.retainedBytes, byName.main.allocatedBytes], [24, 0, 100]);
-});
-
 test('with WASMSCOPE_HOOKS off, nothing of the profiler is left', async () => {
-  const folder = await build('off', ...NATIVE, '-DWASMSCOPE_HOOKS=OFF', '-DCMAKE_C_FLAGS=-O2 -Wall -Wextra -Werror');
-  assert.ok(!existsSync(await runNatively(folder)));
-  assert.ok(!readFileSync(join(folder, 'stackcalc')).includes('wasmscope_'));
+  const options = [...NATIVE, '-DWASMSCOPE_HOOKS=OFF', '-DCMAKE_C_FLAGS=-O2 -Wall -Wextra -Werror'];
+  const program = join(await buildProject('examples/embedder', 'stackcalc-off', ...options), 'stackcalc');
+  const path = join(scratch(), 'profile.json');
+  assert.equal((await execute(program, PROGRAM, { env: { STACKCALC_PROFILE: path } })).stdout, '49\n');
+  assert.ok(!existsSync(path));
+  assert.ok(!readFileSync(program).includes('wasmscope_'));
 });
 
-test("under Emscripten the project's own Module profiles, draws in DevTools and exports", async (t) => {
-  await build('wasm', ...emscripten('-O2'));
-  const { browser, host } = await browserSuite({ after: (close) => t.after(close) });
+test("fetched from git, under Emscripten, the project's own Module profiles, draws in DevTools and exports", async (t) => {
+  const folder = await buildCopy('examples/embedder', await fetchContent(), ...emscripten('-O2'));
+  const { browser } = await browserSuite({ after: (close) => t.after(close) });
+  const host = await serveCheckout({ folder });
+  t.after(host.close);
   const page = await browser.newPage();
   await page.goto(host.url);
   let result;
   const trace = await recordTrace(page, async () => {
     result = await page.evaluate(async (program) => {
-      const app = await (await import('/build/outside/stackcalc-wasm/stackcalc.mjs')).default();
+      const app = await (await import('/stackcalc.mjs')).default();
       const early = await app.stopProfile().catch((error) => error.message);
       app.startProfile();
       const call = app.hooks.enter(app.hooks.register('page'));

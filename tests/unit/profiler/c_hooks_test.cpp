@@ -274,9 +274,9 @@ TEST_CASE_METHOD(Embedder, "C hooks: a mark has its time, and is dropped while n
   world.pass(3);
   wasmscope_mark("loaded");
   const std::vector<Marker> markers = recorder.stop().threads[0].markers;
-  REQUIRE(markers.size() == 1);
-  CHECK(markers[0].name == "loaded");
-  CHECK(near(markers[0].start_ms, 3));
+  REQUIRE(markers.size() == 3);  // with the start and the stop
+  CHECK(markers[1].name == "loaded");
+  CHECK(near(markers[1].start_ms, 3));
 }
 
 TEST_CASE_METHOD(Embedder, "C hooks: a watcher hears of each start and stop") {
