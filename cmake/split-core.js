@@ -3,7 +3,7 @@
 import { execFileSync } from 'node:child_process';
 import { writeFileSync } from 'node:fs';
 
-/** Mangled names in wasmscope::formats. JavaScript must await `loadFormats` before any call that leads to one. */
+/** How their mangled names begin. JavaScript must await `loadFormats` before any call that leads to one. */
 const ENTRY_POINTS = ['read_firefox', 'write_chrome', 'write_folded', 'write_pprof'].map(
   (name) => `_ZN9wasmscope7formats${name.length}${name}E`,
 );

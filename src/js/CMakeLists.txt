@@ -5,7 +5,7 @@ target_link_libraries(wasmscope_core PRIVATE wasmscope::runtime wasmscope::rewri
 set_target_properties(wasmscope_core PROPERTIES OUTPUT_NAME wasmscope SUFFIX .mjs
   LINK_DEPENDS ${CMAKE_CURRENT_SOURCE_DIR}/bindings/imports.js)
 target_link_options(wasmscope_core PRIVATE
-  -Os --no-entry --js-library=${CMAKE_CURRENT_SOURCE_DIR}/bindings/imports.js
+  -O3 --no-entry --js-library=${CMAKE_CURRENT_SOURCE_DIR}/bindings/imports.js
   -Wl,--wrap=strtod,--wrap=strtof,--wrap=abort_message # see bindings/small_libc.cpp
   # wasm-opt would inline the interpreter's loop into its driver, and V8 moves to optimised code only at a call.
   -sBINARYEN_EXTRA_PASSES=--one-caller-inline-max-function-size=200
@@ -26,7 +26,7 @@ add_subdirectory(demangle)
 
 set(dist ${PROJECT_SOURCE_DIR}/dist)
 set(linked ${CMAKE_CURRENT_BINARY_DIR}/wasmscope.wasm)
-set(whole ${CMAKE_CURRENT_BINARY_DIR}/whole.wasm)
+set(whole ${CMAKE_CURRENT_BINARY_DIR}/whole.wasm) # not split, for auto.js, which is one file
 set(split_core ${PROJECT_SOURCE_DIR}/cmake/split-core.js)
 set(demangler $<TARGET_FILE:wasmscope_demangle_module>)
 set(npm_bin ${PROJECT_SOURCE_DIR}/node_modules/.bin)
@@ -49,7 +49,8 @@ add_custom_command(
           ${dist}/wasi-shim.LICENSE
   COMMAND ${CMAKE_COMMAND} -E copy ${demangler} ${dist}
   COMMAND node ${split_core} ${linked} ${dist}/wasmscope.wasm ${dist}/formats.wasm
-  DEPENDS ${split_core} wasmscope_core wasmscope_demangle_module ${typescript} tsconfig.json ${PROJECT_SOURCE_DIR}/tsconfig.json
+  DEPENDS ${split_core} wasmscope_core wasmscope_demangle_module ${typescript} tsconfig.json
+          ${PROJECT_SOURCE_DIR}/tsconfig.json
   WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR}
   COMMENT "Bundling dist/"
   VERBATIM)
