@@ -14,7 +14,7 @@ class Guest {
   virtual ~Guest() = default;
 
   /// Runs it to its end, or until a signal. `serve`, if given, is called on this thread soon after each request(),
-  /// unless the program is blocked. Needs catch_signals().
+  /// unless the program is blocked, other than a module on stdin. Needs catch_signals().
   virtual void run(const std::function<void()>& serve) = 0;
   /// Safe from any thread.
   virtual void request() = 0;

@@ -62,10 +62,11 @@ std::string format_value(const Value& value) {
 class ModuleGuest final : public Guest {
  public:
   ModuleGuest(Recorder& recorder, std::vector<std::uint8_t> bytes, ProgramOptions options)
-      : program_(recorder, std::move(bytes), std::move(options)) {}
+      : program_(recorder, std::move(bytes), serving_during_reads(std::move(options))) {}
 
   void run(const std::function<void()>& serve) override {
     const CancelOnSignal cancel_on_signal([this] { program_.cancel(); });
+    serve_ = serve;
     const double slice_ms = serve ? 10 : std::numeric_limits<double>::infinity();
     for (auto progress = program_.advance(slice_ms); !progress.finished; progress = program_.advance(slice_ms)) {
       if (progress.sleep_ms > 0) pause_for(progress.sleep_ms);
@@ -92,6 +93,15 @@ class ModuleGuest final : public Guest {
   }
 
  private:
+  ProgramOptions serving_during_reads(ProgramOptions options) {
+    options.wasi.await_stdin = [this] {
+      // A pause that finds input may also have taken a request's wake.
+      for (bool has_input = false; serve_ && !has_input; serve_()) has_input = pause_for_input();
+    };
+    return options;
+  }
+
+  std::function<void()> serve_;
   Program program_;
 };
 

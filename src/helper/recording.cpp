@@ -43,6 +43,7 @@ std::vector<Capability> Recording::with_own(std::vector<Capability> capabilities
   const auto deny = [&capabilities](std::string_view name, const char* reason) {
     Capability& capability = *std::ranges::find(capabilities, name, &Capability::name);
     capability.state = CapabilityState::unavailable;
+    capability.requested = false;
     capability.reason = reason;
   };
   deny("devtools", "it needs a browser; -o NAME.trace.json writes a trace that DevTools loads");
@@ -58,8 +59,8 @@ std::vector<Capability> Recording::with_own(std::vector<Capability> capabilities
   return capabilities;
 }
 
-Profile Recording::completed(Profile profile) const {
-  profile.counters = counters_->read();
+Profile Recording::completed(Profile profile, std::vector<Counter> counts) const {
+  profile.counters = std::move(counts);
   profile.capabilities = with_own(std::move(profile.capabilities));
   if (command_.embed_sources) embed_sources(profile);
   return profile;
@@ -73,13 +74,12 @@ void Recording::start() {
 Profile Recording::stop() {
   // Before the work of stopping, which is not the program's.
   std::vector<Counter> counts = counters_->read();
-  Profile profile = completed(recorder_.stop());
-  profile.counters = std::move(counts);
-  return profile;
+  return completed(recorder_.stop(), std::move(counts));
 }
 
 std::optional<Profile> Recording::snapshot() {
-  return recorder_.snapshot().transform([this](Profile profile) { return completed(std::move(profile)); });
+  return recorder_.snapshot().transform(
+      [this](Profile profile) { return completed(std::move(profile), counters_->read()); });
 }
 
 }  // namespace wasmscope::helper

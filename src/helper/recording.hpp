@@ -25,7 +25,7 @@ class Recording {
  private:
   void check_requirements();
   std::vector<Capability> with_own(std::vector<Capability> capabilities) const;
-  Profile completed(Profile profile) const;
+  Profile completed(Profile profile, std::vector<Counter> counts) const;
 
   Recorder& recorder_;
   const RunCommand& command_;

@@ -50,6 +50,18 @@ void on_signal(int signal) {
   errno = saved_errno;
 }
 
+/// Returns whether the descriptor is readable. A wake or a signal also ends the pause.
+bool pause_until_readable(int descriptor, const timespec* timeout) {
+  fd_set readable;
+  FD_ZERO(&readable);
+  FD_SET(wake_pipe[0], &readable);
+  FD_SET(descriptor, &readable);
+  if (pselect(std::max(descriptor, wake_pipe[0]) + 1, &readable, nullptr, nullptr, timeout, nullptr) <= 0) return false;
+  char wakes[64];
+  if (FD_ISSET(wake_pipe[0], &readable)) std::ignore = ::read(wake_pipe[0], wakes, sizeof wakes);
+  return FD_ISSET(descriptor, &readable);
+}
+
 }  // namespace
 
 void catch_signals() {
@@ -80,13 +92,10 @@ void pause_for(double duration_ms) {
   constexpr double longest_ms = 3'600'000;
   const auto nanoseconds = static_cast<std::int64_t>(std::min(duration_ms, longest_ms) * 1e6);
   const timespec timeout{.tv_sec = nanoseconds / 1'000'000'000, .tv_nsec = nanoseconds % 1'000'000'000};
-  fd_set readable;
-  FD_ZERO(&readable);
-  FD_SET(wake_pipe[0], &readable);
-  if (pselect(wake_pipe[0] + 1, &readable, nullptr, nullptr, &timeout, nullptr) <= 0) return;
-  char wakes[64];
-  std::ignore = ::read(wake_pipe[0], wakes, sizeof wakes);
+  pause_until_readable(wake_pipe[0], &timeout);
 }
+
+bool pause_for_input() { return pause_until_readable(STDIN_FILENO, nullptr); }
 
 void wake() { std::ignore = ::write(wake_pipe[1], "", 1); }
 

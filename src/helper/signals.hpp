@@ -15,6 +15,8 @@ void clear_signal();
 
 /// Returns after `duration_ms`, or sooner once a signal is noted or wake() is called. Needs catch_signals().
 void pause_for(double duration_ms);
+/// The same, but with no limit, and also once stdin can be read. Returns whether it can.
+bool pause_for_input();
 /// Safe from any thread.
 void wake();
 

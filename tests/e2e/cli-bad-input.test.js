@@ -95,7 +95,7 @@ test('a profile reads the same with a BOM, reformatted, or gzipped under any nam
   }
 });
 
-test('a name cannot control the terminal, in a trap, a table, JSON or an error', async () => {
+test('a name cannot control the terminal, in a trap, a table, a diff, JSON or an error', async () => {
   const name = String.raw`é\1b[2J\0a\c2\9b\e2\80\ae`;
   const shown = String.raw`é\x1b[2J\x0a\xc2\x9b\xe2\x80\xae`;
   const trapping = assemble(`(module (func (export "${name}") unreachable) (func (export "_start") call 0))`);
@@ -105,7 +105,10 @@ test('a name cannot control the terminal, in a trap, a table, JSON or an error',
     'run',
     assemble(`(module (import "env" "${name}" (func)) (func (export "_start")))`),
   ]);
-  for (const output of [run.stderr, table.stdout, missing.stderr]) assert.ok(output.includes(shown), output);
+  await wasmscope(['run', printer, '-o', 'other-names.json'], { cwd });
+  const diff = await wasmscope(['diff', 'other-names.json', 'names.json'], { cwd });
+  for (const output of [run.stderr, table.stdout, missing.stderr, diff.stdout])
+    assert.ok(output.includes(shown), output);
 
   const { stdout } = await wasmscope(['report', 'names.json', '--json'], { cwd });
   assert.match(stdout, /^[ -~]+\n$/);

@@ -66,19 +66,35 @@ test("orders reach a program in an hour's sleep, and -o gets the last recording"
   assert.equal((await report(path)).functions[0].name, 'poll_oneoff');
 });
 
-test('status answers while the program blocks on stdin, and an order waits for it', async () => {
-  const { url, child, printed, finished } = await runControlled(reader, ['-o', join(scratch(), 'profile.json')]);
+test('orders reach a module that waits for stdin, which then reads on', async () => {
+  const { url, child, printed, finished } = await runControlled(reader);
+  await printed(/ready/, 'stdout');
+  await ctl(url, 'start');
+  child.stdin.write('.');
+  await printed(/ready\nready/, 'stdout');
+  const { byName } = await ctlProfile(url, 'stop');
+  assert.equal(byName.poll_oneoff.calls, 1);
+  assert.ok(byName.fd_read.selfMs > 0);
+  child.stdin.end();
+  assert.equal((await finished).status, 0);
+});
+
+test('status answers while a script is blocked, and an order waits for it', async () => {
+  const script = join(scratch(), 'reader.lua');
+  const prompt = 'print("ready") io.stdout:flush() io.read()';
+  writeFileSync(script, `${prompt} for i = 1, 10000 do end ${prompt}`);
+  const { url, child, printed, finished } = await runControlled(script);
   await printed(/ready/, 'stdout');
   const starting = ctl(url, 'start');
   assert.equal((await statusBecomes(url, { waiting: true })).recording, false);
-  child.stdin.write('.');
+  child.stdin.write('\n');
   assert.equal((await starting).recording, true);
 
   await printed(/ready\nready/, 'stdout');
   const fetching = ctlProfile(url);
   await statusBecomes(url, { waiting: true });
   child.stdin.end();
-  assert.ok((await fetching).byName.fd_read, 'the program ended first, and the client still gets the profile');
+  assert.equal((await fetching).byName['io.read'].calls, 1, 'it ended first, and the client still gets the profile');
   assert.equal((await finished).status, 0);
 });
 
@@ -179,6 +195,5 @@ test('nothing is done without the token, for another Host, for a page, or by a G
   assert.equal(await statusOf('control/page', { method: 'GET', headers: { origin: 'http://localhost:5173' } }), 426);
   const { recording, waiting } = await ctl(run.url, 'status');
   assert.deepEqual([recording, waiting], [false, false]);
-  run.child.stdin.end();
-  await run.finished;
+  assert.equal((await interrupt(run)).status, 130);
 });

@@ -34,6 +34,11 @@ describe('on a terminal', { skip: process.platform !== 'linux', concurrency: tru
     const room = 80 - heading.indexOf('Function') - 1;
     const expected = ['_start', `${names[0].slice(0, room)}…`, `${names[1].slice(0, room / 2)}…`, names[2]];
     assert.deepEqual(shown.sort(), expected.sort());
+    const { active } = terminal.screen.buffer;
+    assert.ok(
+      terminal.lines().every((_, row) => !active.getLine(row).isWrapped),
+      'no line breaks inside a word',
+    );
     assert.ok((await wasmscope(['run', program])).stderr.includes(names[1]));
   });
 

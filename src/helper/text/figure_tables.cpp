@@ -68,9 +68,9 @@ std::string hottest_table(const Profile& profile, std::span<const Figures> figur
 
 std::string allocating_table(const Profile& profile, std::span<const Figures> figures, const Screen& screen) {
   const Figures sum = sum_of(figures);
-  const std::string totals = screen.line(concat("Heap: ", with_commas(peak_bytes(profile)), " bytes at the peak, ",
-                                                with_commas(sum.allocated_bytes), " allocated, ",
-                                                with_commas(sum.retained_bytes), " retained"));
+  std::string totals = screen.line(concat("Heap: ", with_commas(peak_bytes(profile)), " bytes at the peak, ",
+                                          with_commas(sum.allocated_bytes), " allocated, ",
+                                          with_commas(sum.retained_bytes), " retained"));
   std::vector<std::uint32_t> ids;
   for (std::uint32_t id = 0; id < figures.size(); ++id) {
     if (figures[id].allocated_bytes > 0) ids.push_back(id);
@@ -100,7 +100,7 @@ std::string function_label(const Profile& profile, const FunctionInfo& function)
   if (function.kind == FunctionKind::script && !function.file.empty()) {
     label += concat(" (", function.file, function.line ? concat(':', *function.line) : "", ")");
   }
-  if (function.kind == FunctionKind::builtin) label += " (builtin)";
+  if (function.kind == FunctionKind::builtin && !label.starts_with('(')) label += " (builtin)";
   if (function.kind == FunctionKind::import) label += " (import)";
   return label;
 }

@@ -44,7 +44,18 @@ std::string Screen::fit(std::string_view text, std::size_t taken) const {
   return std::format("{:.{}}…", text, room - 1);
 }
 
-std::string Screen::line(std::string_view text, Ink ink) const { return paint(ink, formats::printable(text)) + '\n'; }
+std::string Screen::line(std::string_view text, Ink ink, std::size_t indent) const {
+  std::string shown = formats::printable(text);
+  // Counting bytes breaks a line of other scripts early, but never late.
+  for (std::size_t start = 0; columns_ > indent && shown.size() - start > columns_;) {
+    std::size_t space = shown.rfind(' ', start + columns_);
+    if (space == std::string::npos || space <= start + indent) space = shown.find(' ', start + columns_);
+    if (space == std::string::npos) break;
+    shown.replace(space, 1, '\n' + std::string(indent, ' '));
+    start = space + 1;
+  }
+  return paint(ink, shown) + '\n';
+}
 
 std::string Screen::table(std::vector<TableRow> rows) const {
   if (rows.empty()) return "";

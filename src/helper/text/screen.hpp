@@ -33,8 +33,8 @@ class Screen {
   std::string paint(Ink ink, std::string_view text) const;
   std::string fit(std::string_view text, std::size_t taken) const;
 
-  /// These two take any text, and end each line.
-  std::string line(std::string_view text, Ink ink = Ink::plain) const;
+  /// These two take any text, and end each line. A long one is wrapped between words, and goes on after `indent`.
+  std::string line(std::string_view text, Ink ink = Ink::plain, std::size_t indent = 0) const;
   /// Rows of equal length. The last column is aligned left and cut to fit, and the others are aligned right.
   std::string table(std::vector<TableRow> rows) const;
 

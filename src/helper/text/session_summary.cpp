@@ -12,7 +12,10 @@
 namespace wasmscope::helper {
 namespace {
 
-std::string labelled(std::string_view label, std::string_view text) { return std::format("{:<13}{}", label, text); }
+std::string labelled(const Screen& screen, std::string_view label, std::string_view text, Ink ink) {
+  constexpr std::size_t label_width = 13;
+  return screen.line(std::format("{:<{}}{}", label, label_width, text), ink, label_width);
+}
 
 /// Neighbours with one reason share a line.
 std::string lines_for_state(const Profile& profile, CapabilityState state, const Screen& screen) {
@@ -27,9 +30,9 @@ std::string lines_for_state(const Profile& profile, CapabilityState state, const
   std::string text;
   for (const Capability& group : groups) {
     const bool disappoints = group.requested && !group.reason.empty();
-    text += screen.line(labelled(formats::capability_state_names[std::to_underlying(state)],
-                                 concat(group.name, group.reason.empty() ? "" : ": ", group.reason)),
-                        disappoints ? Ink::yellow : Ink::dim);
+    text += labelled(screen, formats::capability_state_names[std::to_underlying(state)],
+                     concat(group.name, group.reason.empty() ? "" : ": ", group.reason),
+                     disappoints ? Ink::yellow : Ink::dim);
   }
   return text;
 }
@@ -40,8 +43,8 @@ std::string capability_lines(const Profile& profile, const Screen& screen) {
   using enum CapabilityState;
   std::string text;
   for (const auto& [name, value] : profile.counters) {
-    text += screen.line(
-        labelled("counted", concat(formats::with_commas(value), name == "task-clock" ? " ns of " : " CPU ", name)));
+    const char* const unit = name == "task-clock" ? " ns of " : " CPU ";
+    text += labelled(screen, "counted", concat(formats::with_commas(value), unit, name), Ink::plain);
   }
   for (const CapabilityState state : {enabled, disabled, unavailable}) text += lines_for_state(profile, state, screen);
   return text;
@@ -49,15 +52,14 @@ std::string capability_lines(const Profile& profile, const Screen& screen) {
 
 std::string warning_lines(std::span<const std::string> warnings, const Screen& screen) {
   std::string text;
-  for (const std::string& warning : warnings)
-    text += screen.paint(Ink::yellow, "warning:") + ' ' + screen.line(warning);
+  for (const std::string& warning : warnings) text += screen.line("warning: " + warning, Ink::yellow, 2);
   return text;
 }
 
 std::string full_summary(const Profile& profile, const Screen& screen) {
   std::string text = figure_tables(profile, screen) + '\n' + capability_lines(profile, screen);
   for (const auto& [name, path] : profile.artifacts) {
-    text += screen.line(labelled("written", concat(name, ": ", path)), Ink::dim);
+    text += labelled(screen, "written", concat(name, ": ", path), Ink::dim);
   }
   return text + warning_lines(profile.warnings, screen);
 }
