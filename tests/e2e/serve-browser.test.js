@@ -1,11 +1,19 @@
-// A page in Chromium, after `Module.connect`, driven by `wasmscope ctl` through `wasmscope serve`.
+// `wasmscope serve` with Chromium as its client: a download, and a page that `Module.connect` puts under `ctl`.
 import assert from 'node:assert/strict';
 import { after, test } from 'node:test';
-import { browserSuite, openPackage } from '../support/browser.js';
-import { report, scratch, servePage } from '../support/cli.js';
+import { browserSuite, openPackage, openTab } from '../support/browser.js';
+import { report, root, scratch, servePage, start } from '../support/cli.js';
 import { ctl, ctlProfile, ctlRefusal, readWatch, statusBecomes, watch } from '../support/control.js';
 
 const { browser, host } = await browserSuite({ after });
+
+test('a download by the browser ends the wait, while its tab stays open', async (t) => {
+  const { printed, finished } = start(['serve', `${root}tests/cases/profile-v1.json`, '--no-open']);
+  const [url] = await printed(/(?<=Profile: )\S+(?=\n)/);
+  const page = await openTab(t, browser, new URL('/', url).href);
+  assert.ok(await page.evaluate(async (url) => (await (await fetch(url)).json()).meta.wasmscope, url));
+  assert.equal((await finished).status, 0);
+});
 
 /** A connected page, whose `work(rounds)` runs on the JIT. */
 async function connectedPage(t, options) {
