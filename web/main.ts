@@ -25,10 +25,7 @@ async function findUploadUrl(): Promise<URL | undefined> {
   }
 }
 
-for (const separator of document.querySelectorAll('hr')) enableSplitter(separator);
-
-try {
-  const form = new ProgramForm();
+async function start(form: ProgramForm): Promise<Runner> {
   const output = new OutputView();
   const view = new ProfileView();
   const uploadUrl = await findUploadUrl();
@@ -36,14 +33,20 @@ try {
     createModule({ uploadUrl }),
     connectToBackend((piece) => output.write(piece)),
   ]);
-  const runner = new Runner({ backend, form, output, view, recorder: new Recorder(Module, backend, view) });
-  acceptFiles({ program: (file) => form.choose(file), profile: (file) => runner.open(file) });
   offerExports(Module, backend);
   Object.assign(window, { Module });
   // The helper needs no network, and each of its addresses would leave a cache behind. If the browser refuses, the
   // page still works while its host answers.
   if (!uploadUrl) navigator.serviceWorker?.register('service-worker.js').catch(console.warn);
-} catch (error) {
+  return new Runner({ backend, form, output, view, recorder: new Recorder(Module, backend, view) });
+}
+
+const form = new ProgramForm();
+const runner = start(form);
+runner.catch((error) => {
   byId('status').textContent = 'Could not load';
   showError('run', error);
-}
+});
+// These work while the rest is loading.
+acceptFiles({ program: (file) => form.choose(file), profile: async (file) => (await runner).open(file) });
+for (const separator of document.querySelectorAll('hr')) enableSplitter(separator);

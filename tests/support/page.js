@@ -87,11 +87,11 @@ export const errorsOf = (page) =>
     ),
   );
 
-/** The flame graph's frames, row by row, as {name, share}: its label, and its width in whole percent. */
+/** The flame graph's frames, row by row, as {name, share}: its name, and its width in whole percent. */
 export const framesOf = (page, selector = '') =>
   page.$$eval(`#flame g${selector}`, (frames) =>
     frames.map((frame) => ({
-      name: frame.textContent,
+      name: frame.getAttribute('name'),
       share: Math.round((100 * frame.firstChild.width.baseVal.value) / frame.ownerSVGElement.width.baseVal.value),
     })),
   );

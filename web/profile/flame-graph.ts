@@ -12,11 +12,15 @@ import type { Weighed } from './weighed.js';
 
 /** As in styles/flame-graph.css. */
 const ROW_PIXELS = 20;
+const SHADES = 5;
+/** The library hides a narrower label, which the browser would still lay out. */
+const MIN_LABEL_PIXELS = 35;
 
 const nothing = () => {};
 
-/** From 0 to 1, and the same wherever the name appears. */
-const shadeOf = (name: string) => [...name].reduce((hash, letter) => (hash * 31 + letter.charCodeAt(0)) % 101, 7) / 100;
+/** The same wherever the name appears. */
+const shadeOf = (name: string) =>
+  [...name].reduce((hash, letter) => (hash * 31 + letter.charCodeAt(0)) % 101, 7) % SHADES;
 
 const frameAt = (target: EventTarget | null) => {
   const group = (target as Element).closest('g');
@@ -26,11 +30,11 @@ const frameAt = (target: EventTarget | null) => {
 /** The library animates each frame in, with no way to turn that off. This jumps to the end, and adds our colours. */
 function finishFrame(group: SVGGElement): Frame {
   const frame = frameAt(group) as Frame;
-  select(group).select('rect').interrupt().attr('width', group.getAttribute('width'));
+  const width = Number(group.getAttribute('width'));
+  select(group).select('rect').interrupt().attr('width', width);
   select(group).select('div').interrupt().text(frame.name);
-  group.classList.add(frame.kind);
-  if (frame.fn === NO_FUNCTION) group.classList.add('plain');
-  else group.style.setProperty('--shade', String(shadeOf(frame.name)));
+  if (width < MIN_LABEL_PIXELS) group.querySelector('foreignObject')?.remove();
+  group.classList.add(frame.kind, frame.fn === NO_FUNCTION ? 'plain' : `shade-${shadeOf(frame.name)}`);
   return frame;
 }
 
@@ -96,19 +100,19 @@ export class FlameGraph {
   zoomTo(zoom: Zoom): void {
     this.#zoom = zoom;
     this.#draw();
-    this.#view.scrollTop = 0;
   }
 
   #draw(): void {
     const { whole, metric } = this.#profile;
+    // First, or asking for the width would restyle the old frames. This also scrolls back to the top.
+    this.#view.replaceChildren();
+    this.#drawn.clear();
     const pixels = this.#view.clientWidth;
     byId<HTMLButtonElement>('reset-zoom').disabled = this.#zoom.node === ROOT && !this.#zoom.only;
     byId('flame-empty').textContent = whole > 0 ? '' : `Nothing to draw: ${METRICS[metric].label} is zero throughout.`;
     hideTooltip();
 
     this.#frames = new FrameTree(this.#profile, this.#zoom, pixels);
-    this.#view.replaceChildren();
-    this.#drawn.clear();
     if (whole > 0) this.#chart.width(pixels)(select(this.#view).datum(at(at(this.#frames.rows, 0), 0)));
     for (const group of this.#view.querySelectorAll('g')) this.#drawn.set(finishFrame(group), group);
     this.#setCursor(this.#frames.focus);

@@ -6,7 +6,7 @@ import type { Weighed } from './weighed.js';
 
 /** As in styles/functions.css. The heading is as high as a row. */
 const ROW_PIXELS = 26;
-const SPARE_ROWS = 8;
+const SPARE_ROWS = 5;
 
 type Column = 'name' | 'self' | 'total' | 'calls';
 
@@ -26,6 +26,8 @@ export class FunctionTable {
   #order: number[] = [];
   #sort: { column: Column; descending: boolean } = { column: 'self', descending: true };
   #selected = NO_FUNCTION;
+  /** The part of `#order` that has rows. */
+  #drawn: { first: number; end: number } | undefined;
 
   constructor(listeners: Listeners) {
     this.#listeners = listeners;
@@ -61,6 +63,8 @@ export class FunctionTable {
     this.#view.style.setProperty('--calls-length', String(formatCost('calls', allCalls).length));
     this.#view.ariaRowCount = String(functions.length + 1);
     this.#body.style.height = `${functions.length * ROW_PIXELS}px`;
+    this.#body.replaceChildren();
+    this.#drawn = undefined;
     this.#view.scrollTop = 0;
     this.#draw();
   }
@@ -96,10 +100,15 @@ export class FunctionTable {
   #draw(): void {
     const { scrollTop, clientHeight } = this.#view;
     const first = Math.max(0, Math.floor(scrollTop / ROW_PIXELS) - SPARE_ROWS);
-    const shown = this.#order.slice(first, first + Math.ceil(clientHeight / ROW_PIXELS) + 2 * SPARE_ROWS);
-    this.#body.style.paddingTop = `${first * ROW_PIXELS}px`;
-    this.#body.replaceChildren(...shown.map((fn, offset) => this.#row(fn, first + offset)));
-    this.#view.setAttribute('aria-activedescendant', shown.includes(this.#selected) ? `row-${this.#selected}` : '');
+    const end = first + Math.ceil(clientHeight / ROW_PIXELS) + 2 * SPARE_ROWS;
+    if (first !== this.#drawn?.first || end !== this.#drawn.end) {
+      this.#drawn = { first, end };
+      this.#body.style.paddingTop = `${first * ROW_PIXELS}px`;
+      this.#body.replaceChildren(...this.#order.slice(first, end).map((fn, offset) => this.#row(fn, first + offset)));
+    }
+    const selectedId = `row-${this.#selected}`;
+    for (const row of this.#body.children) row.ariaSelected = String(row.id === selectedId);
+    this.#view.setAttribute('aria-activedescendant', selectedId);
   }
 
   #row(fn: number, position: number): HTMLElement {
@@ -114,7 +123,6 @@ export class FunctionTable {
     row.id = `row-${fn}`;
     row.dataset.function = String(fn);
     row.ariaRowIndex = String(position + 2);
-    row.ariaSelected = String(fn === this.#selected);
     return row;
   }
 

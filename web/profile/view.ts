@@ -42,7 +42,7 @@ export class ProfileView {
       input.addEventListener('click', () => {
         this.#wanted = metric;
         this.#weigh(this.#profile.model, metric);
-        this.#select(this.#selected);
+        this.#details.show(this.#profile, this.#selected);
       });
     }
     this.#searchBox.addEventListener('input', () => {
