@@ -12,8 +12,10 @@ const FEATURES = 'bulk-memory exception-handling multivalue nontrapping-float-to
   .map((name) => `--enable-${name}`);
 
 const [linked, core, formats] = process.argv.slice(2);
+// Not from PATH, where an npm script finds node_modules' Binaryen first.
+const tools = `${process.env.EM_BINARYEN_ROOT}/bin`;
 const binaryen = (tool, ...args) =>
-  execFileSync(tool, [linked, ...FEATURES, ...args], { encoding: 'utf8', maxBuffer: 1 << 28 });
+  execFileSync(`${tools}/${tool}`, [linked, ...FEATURES, ...args], { encoding: 'utf8', maxBuffer: 1 << 28 });
 
 const graph = binaryen('wasm-opt', '--quiet', '--print-call-graph');
 const namesMatching = (pattern) => [...graph.matchAll(pattern)].map(([, name]) => name);
