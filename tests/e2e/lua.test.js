@@ -273,7 +273,7 @@ test('the command lists a script by file and line, and refuses what does not app
   const cwd = saved('local function work() end\nwork()');
   const { stderr } = await wasmscope(['run', 'script.lua'], { cwd });
   assert.match(stderr, / 1 {2}work \(script\.lua:1\)/);
-  assert.doesNotMatch(stderr, /instr/);
+  assert.match(stderr, /^Self % +Self ms +Total ms +Calls +Function$/m);
   for (const args of [['script.lua', '--invoke', 'f'], ['missing.lua']]) {
     assert.equal((await wasmscope(['run', ...args], { cwd })).status, 2);
   }

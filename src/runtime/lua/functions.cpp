@@ -88,12 +88,11 @@ std::optional<std::string> name_in_definition(std::string_view line) {
   return before.empty() || before.front() == '.' ? anonymous : std::string(before);
 }
 
-/// Such as `print` or `table.sort`, for the function on top of the stack.
-std::string name_in_modules(lua_State* state) {
-  const int function = lua_gettop(state);
+/// Such as `print` or `table.sort`, for the function under the table of named tables that it pops.
+std::string name_in_tables(lua_State* state) {
+  const int function = lua_gettop(state) - 1;
   std::string name;
-  lua_pushliteral(state, LUA_LOADED_TABLE);
-  if (lua_rawget(state, LUA_REGISTRYINDEX) == LUA_TTABLE) {
+  if (lua_istable(state, -1)) {
     for (lua_pushnil(state); lua_next(state, -2) != 0; lua_pop(state, 1)) {
       if (lua_type(state, -2) != LUA_TSTRING || !lua_istable(state, -1)) continue;
       const std::string module = lua_tostring(state, -2);
@@ -135,12 +134,17 @@ std::string name_at_run_time(lua_State* state, lua_Debug& record) {
   lua_rawgeti(state, LUA_REGISTRYINDEX, LUA_RIDX_MAINTHREAD);
   lua_State* const main_thread = lua_tothread(state, -1);
   lua_pop(state, 1);
-  std::string name = name_in_modules(state);
+  lua_pushliteral(state, LUA_LOADED_TABLE);
+  lua_rawget(state, LUA_REGISTRYINDEX);
+  std::string name = name_in_tables(state);
   if (name.empty()) name = name_in_calls(state, function);
   if (name.empty()) name = name_in_calls(main_thread, function);  // for a coroutine's body
   if (!name.empty()) return name;
   lua_getinfo(state, "n", &record);
-  return record.name != nullptr && record.name[0] != '?' ? record.name : anonymous;
+  if (record.name != nullptr && record.name[0] != '?') return record.name;
+  lua_pushvalue(state, LUA_REGISTRYINDEX);  // for a metamethod that C code has called
+  name = name_in_tables(state);
+  return name.empty() ? anonymous : name;
 }
 
 /// One C function stands behind all that coroutine.wrap returns, so no variable's name fits it.

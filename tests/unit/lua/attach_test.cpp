@@ -68,6 +68,18 @@ TEST_CASE_METHOD(LuaHost, "Lua functions are named without their source") {
                                                    {"main chunk;pcall;global", {1, 0}}});
 }
 
+TEST_CASE_METHOD(LuaHost, "a metamethod that C calls is named after its registered metatable") {
+  lua_newuserdatauv(lua, 1, 0);
+  luaL_newmetatable(lua, "Sprite");
+  lua_pushcfunction(lua, [](lua_State* state) { return lua_pushliteral(state, "sprite") != nullptr ? 1 : 0; });
+  lua_setfield(lua, -2, "__tostring");
+  lua_setmetatable(lua, -2);
+  lua_setglobal(lua, "hero");
+  recorder.start({});
+  CHECK(run("tostring(hero)"));
+  CHECK(counts_of(recorder.stop())["main chunk;tostring;Sprite.__tostring"] == Counts{1, 0});
+}
+
 TEST_CASE_METHOD(LuaHost, "the host's time after a Lua error is idle") {
   recorder.start({});
   for (int turn = 0; turn < 3; ++turn) {
