@@ -45,7 +45,8 @@ struct Node {
   Slot entry_slot;                      // what the host calls back through
   Slot timed_slot;                      // what a timed function is called through, the second time
   std::uint32_t index = 0;
-  std::uint32_t depth : 29 = 0;
+  std::uint32_t depth : 28 = 0;
+  std::uint32_t is_routine_entry : 1 = false;   // the host has called it in this profile, and it is not timed
   std::uint32_t calls_host_unseen : 1 = false;  // one of its indirect calls has led to the host, past all probes
   std::uint32_t has_room : 1 = false;           // the engine's stack has been seen to have room for the runtime here
   std::uint32_t is_entered : 1 = false;         // a call through entry_slot is under way, or was ended by a trap

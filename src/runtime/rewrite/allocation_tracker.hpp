@@ -17,6 +17,7 @@ class AllocationTracker {
 
   /// Whether an allocator is running. `from_host` says that the host is what asks to call one.
   bool is_in_call(bool from_host);
+  [[gnu::always_inline]] bool may_be_in_call() const { return outside_ != nullptr; }
   /// An outermost call begins, with Shared::operands. It has no `caller` if it is not to be recorded.
   void begin(std::uint32_t heap, Allocator allocator, std::optional<NodeId> caller);
   void end(bool has_returned);

@@ -74,8 +74,22 @@ Node& JitRuntime::child(Node& parent, Tag tag) {
   return node;
 }
 
+/// JavaScript may call in millions of times a second, so the routine case of that makes no call.
 Node* JitRuntime::resolve(Slot& slot, Tag tag) {
-  if (&slot == &shared_.no_caller) return enter_from_host(tag);
+  if (&slot != &shared_.no_caller) return resolve_call(slot, tag);
+  Node& outside = *shared_.outside;
+  Node* node = tree_.find(outside, tag);
+  if (node == nullptr || !node->is_routine_entry || outside.is_entered || shared_.is_timing != 0 ||
+      !is_end_of_task_scheduled_ || allocations_.may_be_in_call()) {
+    return enter_from_host(tag);
+  }
+  outside.entry_slot.callee = node;
+  outside.is_entered = true;
+  ++unfinished_entries_;
+  return call_again(slot, outside.entry_slot);
+}
+
+[[gnu::noinline]] Node* JitRuntime::resolve_call(Slot& slot, Tag tag) {
   Node& caller = *slot.caller;
   const Shape& shape = functions_[tag].shape;
   if (shape.is_exported && is_left_over(slot, tag)) return enter_from_host(tag);
@@ -96,7 +110,7 @@ Node* JitRuntime::resolve(Slot& slot, Tag tag) {
 }
 
 /// Has the function's bracket call it through another Slot, and then finish() the one that it came through.
-Node* JitRuntime::call_again(Slot& slot, Slot& through) {
+[[gnu::always_inline]] inline Node* JitRuntime::call_again(Slot& slot, Slot& through) {
   shared_.bracketed = &slot;
   shared_.handoff = &through;
   return nullptr;
@@ -132,7 +146,7 @@ bool JitRuntime::is_left_over(Slot& slot, Tag tag) {
   return *really_open <= known_open;
 }
 
-Node* JitRuntime::enter_from_host(Tag tag) {
+[[gnu::noinline]] Node* JitRuntime::enter_from_host(Tag tag) {
   if (shared_.outside->is_entered && shared_.outside->depth != 0) {
     // The last call from here trapped, and no catch in WebAssembly sees a trap go by.
     if (const auto still_open = open_imports(tag)) close_dead_imports(*still_open);
@@ -141,7 +155,10 @@ Node* JitRuntime::enter_from_host(Tag tag) {
   if (timekeeper_ && outside.is_entered) timekeeper_->after_trap(outside);
   const Shape& shape = functions_[tag].shape;
   Node& node = shape.has_frame ? child(outside, tag) : outside;
-  if (shape.has_frame && !shape.is_timed) outside.entry_slot.callee = &node;
+  if (shape.has_frame && !shape.is_timed) {
+    outside.entry_slot.callee = &node;
+    node.is_routine_entry = true;
+  }
   take_control(node);
   allocations_.host_calls_in();
   if (timekeeper_) introduce(tag);
@@ -182,7 +199,7 @@ void JitRuntime::suspend() {
   Node& outside = *shared_.outside;
   shared_.handoff = &shared_.no_caller;
   outside.is_entered = false;
-  if (!timekeeper_) return;
+  if (!timekeeper_ || timekeeper_->try_return_untimed(outside)) return;
   probe_stack(outside);
   timekeeper_->return_to(outside);
 }
@@ -312,6 +329,7 @@ void JitRuntime::flags_changed() {
     node->calls = node->published_calls = 0;
     node->granted = node->fuel = 0;
     node->untimed_imports = 0;
+    node->is_routine_entry = false;
     node->import_crossing = node->return_crossing = nullptr;
     refuel(*node);
   }

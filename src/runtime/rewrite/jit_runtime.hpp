@@ -66,6 +66,7 @@ class JitRuntime final : private Runtime {
   void publish_counts(CallTree& tree) override;
   void amend(Profile& profile) override;
 
+  Node* resolve_call(Slot& slot, Tag tag);
   Node& child(Node& parent, Tag tag);
   bool is_indirect(const Slot& slot) const;
   std::optional<std::uint32_t> open_imports(Tag entered);

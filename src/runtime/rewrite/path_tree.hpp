@@ -24,7 +24,7 @@ class PathTree {
   const std::vector<Node*>& nodes() const { return nodes_; }
   bool is_half_full() const { return nodes_.size() > max_nodes / 2 || chunks_.size() > max_chunks / 2; }
 
-  Node* find(const Node& parent, Tag tag) const {
+  [[gnu::always_inline]] Node* find(const Node& parent, Tag tag) const {
     Node* node = buckets_[bucket_of(parent, tag)];
     while (node != nullptr && (node->tag != tag || node->parent != &parent)) node = node->next_in_bucket;
     return node;
@@ -42,7 +42,7 @@ class PathTree {
   static constexpr std::size_t chunk_bytes = 1 << 18;
   static constexpr std::size_t max_chunks = 512;
 
-  std::size_t bucket_of(const Node& parent, Tag tag) const {
+  [[gnu::always_inline]] std::size_t bucket_of(const Node& parent, Tag tag) const {
     return (((parent.index * 0x9e3779b1) ^ tag) * 0x85ebca6b) >> hash_shift_;
   }
   void index(Node& node);

@@ -83,7 +83,7 @@ void Timekeeper::begin_import(Node& node) {
 
 void Timekeeper::return_to(Node& outside) {
   Crossing& crossing = crossing_at(outside.return_crossing);
-  if (--crossing.untimed_returns < 0) crossing.untimed_returns = begin_stay(outside, crossing);
+  crossing.untimed_returns = begin_stay(outside, crossing);
   shared_.latest_stay = &outside;
 }
 

@@ -34,9 +34,14 @@ class Timekeeper {
   NodeId path_for_bytes(const Node& node, const TaggedFunction* allocator);
 
   /// The host gets control: in an import, or because a call from `outside` has returned. The first is called only when
-  /// Node::untimed_imports has run out.
+  /// Node::untimed_imports has run out, and the second when try_return_untimed() fails.
   void begin_import(Node& node);
   void return_to(Node& outside);
+  [[gnu::always_inline]] bool try_return_untimed(Node& outside) {
+    if (outside.return_crossing == nullptr || --outside.return_crossing->untimed_returns < 0) return false;
+    shared_.latest_stay = &outside;
+    return true;
+  }
   /// The guest gets control, and is at `node`. Needed only while Shared::is_timing is set.
   void end_stay(Node& node);
   /// A trap gave the host control, unseen, at some time since the clock was read.
