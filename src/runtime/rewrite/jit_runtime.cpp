@@ -14,7 +14,8 @@ namespace {
 /// Compiled code that is slow for its kind. A poll costs about as much as 3,000 instructions of the usual kind.
 constexpr double instructions_per_ms = 1.25e6;
 constexpr std::uint32_t max_doubts = 1000;  // in a profile; each costs a stack trace
-constexpr std::int64_t endless_fuel = std::int64_t{1} << 60;
+constexpr std::int64_t endless_fuel = std::int64_t{1} << 54;
+constexpr std::int64_t min_stretch = 32, max_stretch = 4 * min_stretch;
 
 // NOLINTNEXTLINE(misc-no-recursion)
 [[gnu::noinline]] void descend(int frames) {
@@ -236,9 +237,22 @@ std::int64_t JitRuntime::poll(Node& node, std::int64_t fuel) {
 
 std::int64_t JitRuntime::poll_shared(Node& node, std::int64_t fuel) {
   probe_stack(node);
-  shared_.fuel = draw_fuel();
+  shared_.fuel = draw_fuel() * shared_stretch_ / min_stretch;
   take_sample(node, fuel);
+  adapt_shared_fuel();
   return shared_.fuel;
+}
+
+/// Quick code needs fewer polls for its instructions. Nodes cannot follow, as each holds fuel that was drawn earlier,
+/// and beside them the shared fuel must burn at their rate.
+void JitRuntime::adapt_shared_fuel() {
+  if (!timekeeper_ || functions_[PathTree::root_tag].shape.is_counted) {
+    shared_stretch_ = min_stretch;
+  } else if (timekeeper_->poll_gap_ms() > 2.5 * hooks_.poll_period_ms()) {
+    shared_stretch_ = std::max(shared_stretch_ / 2, min_stretch);
+  } else {
+    shared_stretch_ = std::min(shared_stretch_ + 1, max_stretch);
+  }
 }
 
 void JitRuntime::take_sample(Node& node, std::int64_t fuel) {
@@ -320,6 +334,7 @@ void JitRuntime::flags_changed() {
   const double idle_period_ms = attends_at_polls_ ? 1 : 0;
   mean_fuel_ = (recorder_.is_profiling() ? hooks_.poll_period_ms() : idle_period_ms) * instructions_per_ms;
   shared_.fuel = draw_fuel();
+  shared_stretch_ = min_stretch;
   if (recorder_.is_profiling() && unfinished_entries_ == 0 && tree_.is_half_full()) {
     tree_.clear();
     shared_.handoff = &shared_.no_caller;

@@ -75,6 +75,7 @@ class JitRuntime final : private Runtime {
   void take_control(Node& node);
   void close_dead_imports(std::uint32_t still_open);
   Node* call_again(Slot& slot, Slot& through);
+  void adapt_shared_fuel();
   void take_sample(Node& node, std::int64_t fuel);
   void attend(Node& node, bool will_block);
   void introduce(Tag tag) { modules_[functions_[tag].module].introduce(recorder_, hooks_); }
@@ -91,6 +92,7 @@ class JitRuntime final : private Runtime {
   AllocationTracker allocations_{hooks_, shared_};
   std::optional<Timekeeper> timekeeper_;  // while a profile runs
   double mean_fuel_ = 0;
+  std::int64_t shared_stretch_ = 0;  // scales the shared fuel
   Random random_;
   std::uint64_t unfinished_entries_ = 0;  // suspended and trapped ones included
   std::uint32_t doubts_left_ = 0;

@@ -45,7 +45,8 @@ void Timekeeper::show(const Node& node) {
 void Timekeeper::poll(Node& node) {
   // Only when control came back by a way that has no probes.
   if (shared_.is_timing != 0) end_stay(node);
-  catch_up();
+  const double before_ms = read_at_ms_;
+  poll_gap_ms_ = catch_up() - before_ms;
   show(node);
   // Fuel has taken the place of the Hooks' own budget, which must always look spent.
   work_ += Work{1} << 24;

@@ -27,6 +27,8 @@ class Timekeeper {
   Timekeeper(Recorder& recorder, Hooks& hooks, Shared& shared, const std::vector<TaggedFunction>& functions);
 
   void poll(Node& node);
+  /// From the reading of the clock before the latest poll to that poll.
+  double poll_gap_ms() const { return poll_gap_ms_; }
   void begin_timed_call(Node& node);
   void end_timed_calls(Node& caller);
   /// The profile's path for bytes that are allocated at `node`, where control is. With no frame there, that of
@@ -83,6 +85,7 @@ class Timekeeper {
   Stay stay_;
   Work work_ = 0;
   double read_at_ms_ = 0;
+  double poll_gap_ms_ = 0;
   Random random_;
 };
 
