@@ -43,6 +43,10 @@ const CALLBACKS = {
   },
 };
 
+/** Their work does not grow with their arguments, so sample mode need not watch or name them. At most 32. */
+const ALWAYS_QUICK = `callable chr enumerate getattr hasattr id isinstance issubclass iter len ord range reversed super
+  type zip dict.get dict.items dict.keys dict.values list.append str.endswith str.startswith`.split(/\s+/);
+
 interface Monitor {
   set_known(index: number, object: number): void;
   start(mode: number, extraIndex: number): void;
@@ -86,7 +90,8 @@ function linkMonitor(hooks: Hooks, python: PythonModule): Monitor {
 
 /** Tells the monitor where these objects are, in the order of its `known` array. */
 function introduceObjects(pyodide: Pyodide, python: PythonModule, monitor: Monitor): void {
-  const { id } = pyodide.pyimport('builtins');
+  const builtins = pyodide.pyimport('builtins');
+  const { id, getattr } = builtins;
   const { DISABLE, MISSING, restart_events } = pyodide.pyimport('sys').monitoring;
   const types = ['PyFunction', 'PyMethod', 'PyCFunction', 'PyCMethod', 'PyMethodDescr', 'PyType', 'PyCode'];
   const addresses = [
@@ -97,6 +102,7 @@ function introduceObjects(pyodide: Pyodide, python: PythonModule, monitor: Monit
     python.__Py_InitCleanup,
     id(pyodide.pyimport('pyodide.ffi').run_sync),
     id(restart_events),
+    ...ALWAYS_QUICK.map((path) => id(path.split('.').reduce((owner, name) => getattr(owner, name), builtins))),
   ];
   for (const [index, address] of addresses.entries()) monitor.set_known(index, address);
 }

@@ -79,7 +79,8 @@ enum {
   init_shim,
   run_sync,
   restart_events,
-  known_objects
+  first_quick,
+  known_objects = first_quick + 32
 };
 
 static struct {
@@ -277,10 +278,17 @@ static unsigned char* quick_calls_at(Object** args) {
   return &state.quick_calls[hash((uintptr_t)args[0] + PyLong_AsLong(args[1]) * 2053, site_slots)];
 }
 
+static bool is_always_quick(const Object* callable) {
+  for (int index = first_quick; index < known_objects; index++) {
+    if (state.known[index] == callable) return true;
+  }
+  return false;
+}
+
 CALLBACK(sample_call) {
   enum { trusted_after = 8 };
   const void* key = builtin_key(args[2], args[3]);
-  if (!key) return state.known[disable];
+  if (!key || is_always_quick(args[2])) return state.known[disable];
   unsigned char* quick_calls = quick_calls_at(args);
   if (++*quick_calls > trusted_after && args[2] != state.known[run_sync]) {
     *quick_calls = 0;
@@ -328,8 +336,10 @@ static void watch_again_after_stall(void) {
 EMSCRIPTEN_KEEPALIVE uint32_t poll(uint32_t checks) {
   enum { steps_per_check = 4 };
   if (state.mode == WASMSCOPE_SAMPLE || state.depth == 0) catch_up(0);
-  if (state.mode == WASMSCOPE_SAMPLE) watch_again_after_stall();
-  return wasmscope_poll(checks * steps_per_check) / steps_per_check;
+  if (state.mode == WASMSCOPE_EXACT) return wasmscope_poll(checks * steps_per_check) / steps_per_check;
+  watch_again_after_stall();
+  // These polls are most of sample mode's cost, and half of those asked for still come twice an interval.
+  return 2 * wasmscope_poll(checks * steps_per_check) / steps_per_check;
 }
 
 /// For when Python may have stopped without an event.
