@@ -2,11 +2,7 @@ foreach(library profiler wasm interp symbols demangle rewrite formats)
   target_compile_options(wasmscope_${library} PRIVATE -fsanitize=fuzzer-no-link)
 endforeach()
 
-# <name>.cpp, if there is one, as <name>_fuzzer.
 function(wasmscope_fuzzer name library)
-  if(NOT EXISTS ${CMAKE_CURRENT_SOURCE_DIR}/${name}.cpp)
-    return()
-  endif()
   add_executable(${name}_fuzzer ${name}.cpp)
   wasmscope_configure(${name}_fuzzer)
   target_link_libraries(${name}_fuzzer PRIVATE ${library})

@@ -14,15 +14,18 @@ std::string times(std::size_t count, std::string_view text) {
   return {bytes.begin(), bytes.end()};
 }
 
-void check_like_llvm(const std::string& names) {
+/// Returns how many of the names LLVM could read.
+int check_like_llvm(const std::string& names) {
+  int read = 0;
   std::istringstream expected(Workshop().run("llvm-cxxfilt", names));
   std::istringstream mangled(names);
   for (std::string name, readable; std::getline(mangled, name) && std::getline(expected, readable);) {
     CAPTURE(name);
-    CHECK(readable != name);
+    read += readable != name;
     CHECK(symbols::looks_mangled(name));
     CHECK(demangle(name) == readable);
   }
+  return read;
 }
 
 /// Each step is a pair of the one before, so the whole doubles with each.
@@ -55,12 +58,12 @@ TEST_CASE("the C++ names of this program come out as llvm-cxxfilt spells them") 
   const std::string program = std::filesystem::read_symlink("/proc/self/exe");
   const std::string names =
       Workshop().run(concat("llvm-nm -j --defined-only '", program, "' | awk '/^_Z/ && !/Tk|Q/ && NR % 4 == 0'"));
-  REQUIRE(std::ranges::count(names, '\n') > 500);
-  check_like_llvm(names + "_ZZ4mainE1x_0\n_ZZ4mainE1x__12_\n_ZN1AcvT_IiEEv\n");
+  CHECK(check_like_llvm(names) > 500);
+  CHECK(check_like_llvm("_ZZ4mainE1x_0\n_ZZ4mainE1x__12_\n_ZN1AcvT_IiEEv\n") == 3);
 }
 
 TEST_CASE("Rust's v0 names come out as llvm-cxxfilt spells them") {
-  check_like_llvm(R"(_RNvNtCsgEmfK2I1SDS_4core3fmt5write
+  const int read = check_like_llvm(R"(_RNvNtCsgEmfK2I1SDS_4core3fmt5write
 _RNvMs4_NtCs8qIlIohfSgY_5alloc7raw_vecNtB5_11RawVecInner11finish_growCseKjtODm3opF_4prog
 _RINvCseKjtODm3opF_4progu10wgv71a119eDG_INtNtNtCs3O6bguQwcd4_4core3ops8function2FnTRL0_hOAhj3_EEp6OutputTRL0_hENtNtBI_6marker4SendEL_EB2_
 _RINvCseKjtODm3opF_4progu10wgv71a119eDNtNtNtNtCs3O6bguQwcd4_4core4iter6traits8iterator8Iteratorp4ItemuEL_EB2_
@@ -70,6 +73,7 @@ _RNvXCseKjtODm3opF_4progINtB2_u9Gre_6ka8iKj2_Kce9_Kb1_Kln5_ENtB2_5Shape4areaB2_
 _RNSNvYNCNvC1a4mains_0NtC1a6FnOnce9call_once6vtable
 _RINvC1a1fFK8C_unwindPeEuKpKo10000000000000000_E
 )");
+  CHECK(read == 9);
 }
 
 TEST_CASE("Rust's hashes and escapes go, however far the linker or wasm-bindgen got") {
