@@ -231,7 +231,7 @@ test('an exported profile loads back the same, gzipped or not', async (t) => {
       return {
         summaries: [profile, ...loaded].map((each) => each.summary()),
         markers: threads[0].markers.name.map((index) => shared.stringArray[index]),
-        wrongFormat: await failure(() => profile.export('chrome')),
+        wrongFormat: await failure(() => profile.export('svg')),
       };
     },
     STEPS,
@@ -239,7 +239,7 @@ test('an exported profile loads back the same, gzipped or not', async (t) => {
   assert.equal(summaries[0].functions.length, 4);
   assert.deepEqual(summaries.slice(1), [summaries[0], summaries[0]]);
   assert.deepEqual(markers, ['Start profiling', 'level "1"', 'Stop profiling']);
-  assert.equal(wrongFormat, 'export: the format must be "firefox", not "chrome"');
+  assert.equal(wrongFormat, 'export: the format must be "firefox" or "chrome" or "folded" or "pprof", not "svg"');
 });
 
 test('runs, failures and dropped profiles leave no memory behind', async (t) => {
