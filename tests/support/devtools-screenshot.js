@@ -16,7 +16,7 @@ async function showOurTrack(json) {
 
   const view = panel.getFlameChart();
   for (const [index, { name, expanded }] of view.getMainDataProvider().timelineData().groups.entries()) {
-    if (/wasmscope|Calls/.test(name) !== Boolean(expanded)) view.getMainFlameChart().toggleGroupExpand(index);
+    if (/^(wasmscope|Calls)/.test(name) !== Boolean(expanded)) view.getMainFlameChart().toggleGroupExpand(index);
   }
 
   const { extensionTrackData } = panel.getParsedTraceForLayoutTests().ExtensionTraceData;

@@ -7,7 +7,7 @@ import { gunzipSync } from 'node:zlib';
 import { serveCheckout } from '../../support/browser.js';
 import { standInForViewer, viewerReceives } from '../../support/browser-viewer.js';
 import { assembleCase, scratch, servePage } from '../../support/cli.js';
-import { checkStructure, loadInFirefox, profileUrlOf, selfByName } from '../../support/firefox.js';
+import { checkStructure, functionsOn, profileUrlOf, selfByName, withFirefox } from '../../support/firefox.js';
 import { fileWith, textOf } from '../../support/page.js';
 import { browser, open, openAfresh, runFile } from './suite.js';
 
@@ -19,11 +19,14 @@ async function profileOnPage(t, url) {
   return page;
 }
 
-async function expectTotals(source) {
-  const { tracks } = await loadInFirefox(source);
-  assert.deepEqual(selfByName(tracks['Calls (recursion.wasm)']), { fib: 21891, run: 1 });
-  assert.deepEqual(selfByName(tracks['Instructions (recursion.wasm)']), { fib: 197015, run: 2 });
-}
+const expectTotals = (source) =>
+  withFirefox(source, async (query) => {
+    const { threads } = await query('thread', 'list', '--limit', '0');
+    const selfOn = async (track) =>
+      selfByName(await functionsOn(query, threads.find(({ name }) => name === track).threadHandle));
+    assert.deepEqual(await selfOn('Calls (recursion.wasm)'), { fib: 21891, run: 1 });
+    assert.deepEqual(await selfOn('Instructions (recursion.wasm)'), { fib: 197015, run: 2 });
+  });
 
 async function exportError(page) {
   await page.waitForSelector('#profile-error:not(:empty)');
