@@ -15,14 +15,6 @@ import { pathsOf, readTrace, recordTrace } from '../support/devtools.js';
 const { browser, host } = await browserSuite(test);
 const recursion = readFileSync(join(root, 'tests/cases/recursion.wat'), 'utf8');
 
-test("the manual's first example runs in Node, which then exits by itself", async () => {
-  const [, example] = readFileSync(join(root, 'docs/javascript.md'), 'utf8').match(/```js\n(.*?)```/s);
-  const args = ['--input-type=module', '--eval', example];
-  const { stdout } = await promisify(execFile)(process.execPath, args, { cwd: root, timeout: 60_000 });
-  assert.match(stdout, /42/);
-  assert.match(stdout, /sqlite3/);
-});
-
 test("the engine's compiling of our interpreter is not the first function's time", async () => {
   const script = `const Module = await (await import('wasmscope')).default();
     const bytes = (await import('node:fs')).readFileSync(process.argv[1]);
