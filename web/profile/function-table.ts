@@ -62,7 +62,7 @@ export class FunctionTable {
     this.#view.style.setProperty('--cost-length', String(profile.format(profile.whole).length));
     this.#view.style.setProperty('--calls-length', String(formatCost('calls', allCalls).length));
     this.#view.ariaRowCount = String(functions.length + 1);
-    this.#body.style.height = `${functions.length * ROW_PIXELS}px`;
+    this.#view.style.setProperty('--rows', String(functions.length));
     this.#body.replaceChildren();
     this.#drawn = undefined;
     this.#view.scrollTop = 0;

@@ -26,7 +26,7 @@ interface Outcome {
   ran: boolean;
 }
 
-const LOADING = { wasm: 'Loading…', lua: 'Loading Lua…', python: 'Loading Python (13 MB)…' };
+const LOADING = { wasm: 'Loading…', lua: 'Loading Lua…', python: 'Loading Python…' };
 
 export class Runner {
   readonly #parts: Parts;

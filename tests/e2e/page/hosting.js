@@ -5,7 +5,7 @@ import { join } from 'node:path';
 import test from 'node:test';
 import { serveCheckout } from '../../support/browser.js';
 import { assembleCase, root } from '../../support/cli.js';
-import { errorsOf, fill, pick, pressRun, workEnded } from '../../support/page.js';
+import { errorsOf, fill, pick, pressRun } from '../../support/page.js';
 import { openAfresh, runFile } from './suite.js';
 
 /** Every file that the page or its workers fetched, since the service worker keeps them all. */
@@ -31,7 +31,8 @@ test('languages and examples load only when used, only from the host, and then w
   host.close();
   assert.match(await runFile(page, assembleCase('recursion.wat'), 'run'), /^Finished/);
   await page.reload();
-  await workEnded(page);
+  // The file is chosen while the page is still loading.
+  assert.match(await runFile(page, assembleCase('recursion.wat'), 'run'), /^Finished/);
   await pick(page, 'source', 'lua');
   assert.match(await pressRun(page), /^Finished/);
   for (const source of ['raytrace', 'python']) {
