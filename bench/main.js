@@ -5,6 +5,7 @@ import { browserSuite, overheadSuite } from './browser.js';
 import { boundariesSuite, jitSuite, rewritingSuite } from './jit.js';
 import { luaSuite } from './lua.js';
 import { nativeSuite } from './native.js';
+import { pageSuite } from './page.js';
 import { pythonSuite } from './python.js';
 import { startupSuite } from './startup.js';
 
@@ -18,6 +19,7 @@ const SUITES = {
   rewriting: rewritingSuite,
   lua: luaSuite,
   python: pythonSuite,
+  page: pageSuite,
 };
 const PROGRAMS = ['sqlite', 'lua', 'float', 'simd', 'fib', 'lines'];
 const USAGE = `Usage: scripts/bench [options]
