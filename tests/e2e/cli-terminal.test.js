@@ -61,6 +61,16 @@ describe('on a terminal', { skip: process.platform !== 'linux', concurrency: tru
     assert.equal(terminal.screen.buffer.active.cursorY, 9, 'the whole screen scrolls again');
   });
 
+  test('a signal that kills it gives the last row back', async () => {
+    const program = assembleWasi('(call $sleep (i64.const 60000000000))');
+    const terminal = inTerminal(`sh -c 'echo pid $$; exec "$W" run "$P"'; seq 20`, { env: { P: program } });
+    await terminal.shows(progress);
+    process.kill(Number(terminal.raw().match(/pid (\d+)/)[1]), 'SIGUSR2');
+    await terminal.finished;
+    assert.doesNotMatch(terminal.lines().join('\n'), progress);
+    assert.equal(terminal.screen.buffer.active.cursorY, 9);
+  });
+
   for (const [name, key] of Object.entries({ 'Ctrl-C': '\x03', 'Ctrl-Z': '\x1a' })) {
     test(`${name} gives the last row back`, async () => {
       const program = assembleWasi('(call $sleep (i64.const 60000000000))');

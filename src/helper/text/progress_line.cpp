@@ -16,6 +16,10 @@ namespace {
 /// The terminal's height when its last row was reserved, or 0.
 std::atomic<std::size_t> reserved_row = 0;
 
+/// Those that stop or end a process, but for the ones that catch_signals() turns into an orderly end.
+constexpr int stopping_signals[] = {SIGTSTP, SIGQUIT, SIGABRT, SIGALRM, SIGBUS,  SIGFPE, SIGILL,
+                                    SIGSEGV, SIGTRAP, SIGUSR1, SIGUSR2, SIGXCPU, SIGXFSZ};
+
 /// In one write, so that the program's cannot come between its parts.
 void send_to_terminal(std::string_view text) { std::ignore = ::write(STDERR_FILENO, text.data(), text.size()); }
 
@@ -42,7 +46,7 @@ void draw_progress(const std::string& text) {
   if (screen.rows() < 3 || tcgetpgrp(STDERR_FILENO) != getpgrp()) return;  // or we run in the background
   std::string codes;
   if (const std::size_t before = reserved_row.exchange(screen.rows()); before != screen.rows()) {
-    for (const int signal : {SIGTSTP, SIGQUIT}) release_row_on(signal);
+    for (const int signal : stopping_signals) release_row_on(signal);
     // After a resize, erase the old line. Then a step down and up again scrolls, if the cursor is on the last row.
     codes = before == 0 ? "" : "\0337\033[r\0338\033[J";
     codes += std::format("\033D\033[A\0337\033[1;{}r\0338", screen.rows() - 1);
