@@ -38,7 +38,7 @@ struct RunCommand {
   bool serve = false;
   ServeOptions serve_options;
 
-  bool is_script() const { return program.ends_with(".lua"); }
+  bool is_script() const { return program.ends_with(".lua") || program.ends_with(".LUA"); }
   bool wants_profile_kept() const { return serve || !outputs.empty(); }
 };
 

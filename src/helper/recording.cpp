@@ -47,7 +47,9 @@ std::vector<Capability> Recording::with_own(std::vector<Capability> capabilities
     capability.reason = reason;
   };
   deny("devtools", "it needs a browser; -o NAME.trace.json writes a trace that DevTools loads");
-  if (command_.is_script()) deny("instructions", "only WebAssembly functions have instruction counts");
+  if (command_.is_script()) {
+    for (const char* name : {"instructions", "lines"}) deny(name, "only WebAssembly functions have instruction counts");
+  }
   capabilities.push_back({.name = "fine-clock", .state = CapabilityState::enabled});
   capabilities.push_back(counters_->capability());
   for (const formats::ExportFormat& format : formats::export_formats) {

@@ -49,7 +49,7 @@ test('every capability is listed with its state and reason, and every file writt
 
 test('--require fails before anything runs or is written', async () => {
   const cwd = scratch();
-  const script = join(scratch(), 'hello.lua');
+  const script = join(scratch(), 'HELLO.LUA');
   writeFileSync(script, 'print("ran")');
   for (const [args, cause] of [
     [[printer, '--require', 'memory'], /allocator/],
@@ -57,6 +57,7 @@ test('--require fails before anything runs or is written', async () => {
     [[printer, '--require', 'devtools'], /browser/],
     [[printer, '--require', 'instructions', '--mode', 'sample'], /sample mode/],
     [[script, '--require', 'instructions'], /only WebAssembly/],
+    [[script, '--require', 'lines'], /only WebAssembly/],
   ]) {
     const { status, stdout, stderr } = await wasmscope(['run', ...args, '-o', 'new/p.json'], { cwd });
     assert.deepEqual([status, stdout, readdirSync(cwd)], [2, '', []]);
