@@ -127,10 +127,14 @@ bool is_kept(std::span<const Output> outputs) {
   return stored_copy(outputs) || (all_written && !outputs.empty());
 }
 
-void rescue_profile(const Profile& profile) {
-  const std::string path =
-      std::filesystem::temp_directory_path() / ("wasmscope-" + random_name().substr(0, 8) + ".json");
-  announce(save_outputs(profile, {&path, 1}));
+bool rescue_profile(const Profile& profile) {
+  const auto save_in = [&profile](const std::filesystem::path& folder) {
+    const std::string path = folder / ("wasmscope-" + random_name().substr(0, 8) + ".json");
+    return announce(save_outputs(profile, {&path, 1})) == 0;
+  };
+  std::error_code has_none;
+  const std::filesystem::path temporary = std::filesystem::temp_directory_path(has_none);
+  return (!has_none && save_in(temporary)) || save_in(".");
 }
 
 }  // namespace wasmscope::helper

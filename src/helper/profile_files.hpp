@@ -38,7 +38,8 @@ std::optional<std::string> stored_copy(std::span<const Output> outputs);
 /// Whether the user has all that they asked for, or a file to make it from.
 bool is_kept(std::span<const Output> outputs);
 
-/// Saves a recording that would otherwise be lost into the temporary folder, and says where.
-void rescue_profile(const Profile& profile);
+/// Saves a recording that would otherwise be lost into the temporary folder, or else the current one, and says where.
+/// Returns whether it could.
+bool rescue_profile(const Profile& profile);
 
 }  // namespace wasmscope::helper

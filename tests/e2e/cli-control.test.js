@@ -1,13 +1,15 @@
 // `run --control`, driven by `wasmscope ctl`.
 import assert from 'node:assert/strict';
+import { execFile } from 'node:child_process';
 import { once } from 'node:events';
-import { writeFileSync } from 'node:fs';
+import { readdirSync, rmSync, writeFileSync } from 'node:fs';
 import { request as httpRequest } from 'node:http';
 import { join } from 'node:path';
 import { text } from 'node:stream/consumers';
 import { test } from 'node:test';
 import { setTimeout } from 'node:timers/promises';
-import { assembleWasi, report, request, scratch } from '../support/cli.js';
+import { promisify } from 'node:util';
+import { assembleWasi, command, report, request, scratch, start } from '../support/cli.js';
 import { ctl, ctlProfile, ctlRefusal, readWatch, runControlled, statusBecomes, watch } from '../support/control.js';
 
 const spin =
@@ -57,10 +59,23 @@ test('a recording that nobody fetched is saved when the next begins, and when th
   for (const path of rescuedIn(stderr)) assert.ok((await report(path)).byName.main.totalMs > 0);
 });
 
+test('with no temporary folder it is saved in the current one, and with neither it is kept', async () => {
+  const cwd = scratch();
+  const run = await runControlled(server, [], { cwd, env: { TMPDIR: join(cwd, 'missing') } });
+  for (const action of ['start', 'stop', 'start', 'stop']) await ctl(run.url, action);
+  assert.match(readdirSync(cwd).join(), /^wasmscope-\w+\.json$/);
+  rmSync(cwd, { recursive: true });
+  assert.match(await ctlRefusal(run.url, 'start'), /would be lost: fetch it first/);
+  await ctl(run.url, 'fetch');
+  await ctl(run.url, 'start');
+  assert.equal((await interrupt(run)).status, 130);
+});
+
 test("orders reach a program in an hour's sleep, and -o gets the last recording", async () => {
   const path = join(scratch(), 'profile.json');
   const run = await runControlled(assembleWasi('(call $sleep (i64.const 3600000000000))'), ['-o', path]);
   await ctl(run.url, 'start');
+  await start(['ctl', run.url, 'watch']).printed(/^{"type":"functions"/, 'stdout');
   await ctl(run.url, 'stop');
   await interrupt(run);
   assert.equal((await report(path)).functions[0].name, 'poll_oneoff');
@@ -79,23 +94,34 @@ test('orders reach a module that waits for stdin, which then reads on', async ()
   assert.equal((await finished).status, 0);
 });
 
-test('status answers while a script is blocked, and an order waits for it', async () => {
-  const script = join(scratch(), 'reader.lua');
-  const prompt = 'print("ready") io.stdout:flush() io.read()';
-  writeFileSync(script, `${prompt} for i = 1, 10000 do end ${prompt}`);
-  const { url, child, printed, finished } = await runControlled(script);
-  await printed(/ready/, 'stdout');
-  const starting = ctl(url, 'start');
-  assert.equal((await statusBecomes(url, { waiting: true })).recording, false);
-  child.stdin.write('\n');
-  assert.equal((await starting).recording, true);
+for (const action of ['fetch', 'stop']) {
+  test(`status answers while a script is blocked, and ${action} -o waits for it`, async () => {
+    const script = join(scratch(), 'reader.lua');
+    const prompt = 'print("ready") io.stdout:flush() io.read()';
+    writeFileSync(script, `${prompt} for i = 1, 10000 do end ${prompt}`);
+    const { url, child, printed, finished } = await runControlled(script);
+    await printed(/ready/, 'stdout');
+    const starting = ctl(url, 'start');
+    assert.equal((await statusBecomes(url, { waiting: true })).recording, false);
+    child.stdin.write('\n');
+    assert.equal((await starting).recording, true);
 
-  await printed(/ready\nready/, 'stdout');
-  const fetching = ctlProfile(url);
-  await statusBecomes(url, { waiting: true });
-  child.stdin.end();
-  assert.equal((await fetching).byName['io.read'].calls, 1, 'it ended first, and the client still gets the profile');
-  assert.equal((await finished).status, 0);
+    await printed(/ready\nready/, 'stdout');
+    const fetching = ctlProfile(url, action);
+    await statusBecomes(url, { waiting: true });
+    child.stdin.end();
+    assert.equal((await fetching).byName['io.read'].calls, 1, 'it ended first, and the client still gets the profile');
+    assert.equal((await finished).status, 0);
+  });
+}
+
+test('a closed pipe ends watch and its sampling, even where SIGPIPE is ignored', async () => {
+  const run = await runControlled(server);
+  const pipeline = `trap '' PIPE; "$0" ctl "$1" watch | head -n 2`;
+  const { stdout } = await promisify(execFile)('sh', ['-c', pipeline, command, run.url], { timeout: 20_000 });
+  assert.equal(readWatch(stdout).lines.length, 2);
+  await statusBecomes(run.url, { watchers: 0, recording: false });
+  await interrupt(run);
 });
 
 test('-o with no recording is an error, and a closed pipe still ends the program', async () => {
@@ -185,7 +211,7 @@ test('nothing is done without the token, for another Host, for a page, or by a G
   const statusOf = async (path, options) => (await request(run.url + path, { method: 'POST', ...options })).status;
   assert.match(await ctlRefusal(run.url.replace(/[0-9a-f]{32}/, '0'.repeat(32)), 'start'), /wrong token/);
   assert.equal(await statusOf('control/start', { headers: { host: 'other.example' } }), 403);
-  for (const action of ['start', 'stop', 'status', 'fetch', 'watch']) {
+  for (const action of ['start', 'stop', 'take', 'status', 'fetch', 'watch']) {
     assert.equal(await statusOf(`control/${action}`, { headers: { origin: new URL(run.url).origin } }), 403);
   }
   for (const action of ['start', 'watch']) assert.equal(await statusOf(`control/${action}`, { method: 'GET' }), 405);

@@ -121,3 +121,19 @@ test('when the helper ends, sampling for a watcher stops', async (t) => {
   await stop();
   await page.waitForFunction(() => !Module.isProfiling, { polling: 50 });
 });
+
+test('a recording that start took over from a watcher outlives the helper', async (t) => {
+  const { url, page, stop } = await connectedPage(t);
+  await start(['ctl', url, 'watch']).printed(/functions/, 'stdout');
+  await ctl(url, 'start');
+  await page.evaluate(() => work(1));
+  await stop();
+  // Only a Module that has seen its connection end tries another.
+  await page.waitForFunction(
+    async (url) => /no answer/.test(await failure(() => Module.connect(url))),
+    { polling: 50 },
+    url,
+  );
+  const { functions } = await page.evaluate(async () => (await Module.stopProfile()).summary());
+  assert.equal(functions.find(({ name }) => name === 'work').calls, 1);
+});

@@ -1,9 +1,12 @@
 // `serve` with no profile: the embedded page, and the profiles that it uploads.
 import assert from 'node:assert/strict';
+import { once } from 'node:events';
 import { readdirSync, readFileSync, statSync } from 'node:fs';
 import { extname, join } from 'node:path';
 import { after, test } from 'node:test';
+import { setTimeout } from 'node:timers/promises';
 import { request, root, servePage } from '../support/cli.js';
+import { statusBecomes } from '../support/control.js';
 import { profileUrlOf } from '../support/firefox.js';
 
 const { url, stop } = await servePage();
@@ -65,4 +68,21 @@ test('the newest eight uploads are kept', async () => {
   for (let index = 0; index < 9; ++index) urls.push(JSON.parse((await upload(`[${index}]`)).body).profileUrl);
   assert.equal((await request(urls[0])).status, 404);
   assert.equal(`${(await request(urls[1])).body}`, '[1]');
+});
+
+test('a fetch waits for a recording that the page has ended but not yet sent', async (t) => {
+  const page = new WebSocket(`${url.replace('http', 'ws')}control/page`);
+  t.after(() => page.close());
+  await once(page, 'open');
+  for (const message of ['hello slow page', 'began']) page.send(message);
+  await statusBecomes(url, { recording: true });
+  const stopping = request(`${url}control/stop`, { method: 'POST' });
+  await statusBecomes(url, { waiting: true });
+  page.send('ended');
+  await statusBecomes(url, { recording: false });
+  const fetching = request(`${url}control/fetch`);
+  await Promise.race([fetching, setTimeout(100)]);
+  page.send(`recording ${readFileSync(join(root, 'tests/cases/profile-v1.json'))}`);
+  page.send('done');
+  assert.deepEqual([(await stopping).status, (await fetching).status], [200, 200]);
 });

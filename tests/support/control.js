@@ -6,7 +6,7 @@ import { report, scratch, start, wasmscope } from './cli.js';
 
 /** Starts `wasmscope run --control`. Adds its `url`. */
 export async function runControlled(program, args = [], options = {}) {
-  const run = start(['run', program, '--control', ...args], { ...options, env: { TMPDIR: scratch() } });
+  const run = start(['run', program, '--control', ...args], { env: { TMPDIR: scratch() }, ...options });
   const [url] = await run.printed(/http:\S+(?=\n)/);
   return { ...run, url };
 }

@@ -1,6 +1,7 @@
 #include <unistd.h>
 
 #include <algorithm>
+#include <csignal>
 
 #include "formats/firefox.hpp"
 #include "helper/commands.hpp"
@@ -46,9 +47,13 @@ void print_json(std::string_view part) {
   print(text);
 }
 
-int fetch_profile(const LocalAddress& address, std::span<const std::string> paths) {
-  std::string json;
-  ask(address, "fetch", [&json](std::string_view part) { json += part; });
+std::string whole_answer(const LocalAddress& address, const std::string& action) {
+  std::string answer;
+  ask(address, action, [&answer](std::string_view part) { answer += part; });
+  return answer;
+}
+
+int deliver_fetched(std::string_view json, std::span<const std::string> paths) {
   if (paths.empty() && isatty(STDOUT_FILENO) == 0) {
     print_json(json);
     return 0;
@@ -72,8 +77,19 @@ int execute(const CtlCommand& command) {
   const bool saves = !command.outputs.empty();
   if (saves && command.action != "fetch" && command.action != "stop") throw Error("-o is for stop and fetch");
   prepare_outputs(command.outputs);
-  if (command.action != "fetch") ask(address, command.action, print_json);
-  return saves || command.action == "fetch" ? fetch_profile(address, command.outputs) : 0;
+  if (command.action == "fetch") return deliver_fetched(whole_answer(address, "fetch"), command.outputs);
+  if (saves) {
+    // In one request: before a second, the program could end, or another client start a recording.
+    const std::string answer = whole_answer(address, "take");
+    const std::size_t status_size = answer.find('\n') + 1;
+    const int status = deliver_fetched(std::string_view(answer).substr(status_size), command.outputs);
+    print_json(answer.substr(0, status_size));
+    return status;
+  }
+  // A closed pipe must end `watch` even where the signal is inherited as ignored, as under systemd.
+  std::signal(SIGPIPE, SIG_DFL);
+  ask(address, command.action, print_json);
+  return 0;
 }
 
 }  // namespace wasmscope::helper

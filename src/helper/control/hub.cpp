@@ -21,7 +21,7 @@ std::string ControlHub::status() const {
     json.field("recording", now.is_recording);
     json.field("watchers", feed_.reader_count());
     json.field("hasProfile", now.latest != nullptr);
-    json.field("waiting", now.has_order);
+    json.field("waiting", now.order.has_value());
   });
   return std::move(json).finish();
 }
@@ -29,17 +29,15 @@ std::string ControlHub::status() const {
 void ControlHub::carry_out(Order order) {
   std::unique_lock lock(mutex_);
   if (!state_.target) throw Error(state_.absence);
-  state_.has_order = true;
+  state_.order = order;
   give_(order);
-  answered_.wait(lock, [this] { return !state_.has_order; });
+  answered_.wait(lock, [this] { return !state_.order; });
   if (!state_.failure.empty()) throw Error(state_.failure);
 }
 
 void ControlHub::begin_recording(bool is_for_watchers) {
-  if (!state().is_recording) {
-    rescue_unfetched();
-    carry_out(Order::start);
-  }
+  if (!rescue_unfetched()) throw Error("the last recording could not be saved, and would be lost: fetch it first");
+  carry_out(is_for_watchers ? Order::start_for_watchers : Order::start);
   const std::scoped_lock lock(mutex_);
   state_.is_for_watchers = is_for_watchers;
 }
@@ -52,14 +50,17 @@ void ControlHub::start() {
   begin_recording(false);
 }
 
-void ControlHub::stop() {
+ControlHub::SharedProfile ControlHub::stop() {
   const std::scoped_lock turn(turn_);
   if (const State now = state(); now.target && !now.is_recording) throw Error("no recording is running");
   carry_out(Order::stop);
+  if (SharedProfile profile = latest_recording()) return profile;
+  throw Error("the page sent no recording");
 }
 
 ControlHub::SharedProfile ControlHub::fetch() {
-  if (state().is_recording) {
+  // A page says that its recording has ended before it has gathered and sent it.
+  if (const State now = state(); now.is_recording || now.order == Order::stop) {
     const std::scoped_lock turn(turn_);
     if (state().is_recording) carry_out(Order::snapshot);
   }
@@ -111,7 +112,7 @@ bool ControlHub::attach(std::string name, std::function<void(Order)> give) {
 void ControlHub::detach(std::string reason) {
   const std::scoped_lock lock(mutex_);
   feed_.end(reason);
-  if (std::exchange(state_.has_order, false)) state_.failure = reason;
+  if (std::exchange(state_.order, std::nullopt)) state_.failure = reason;
   state_.target.reset();
   state_.absence = std::move(reason);
   state_.is_recording = false;
@@ -121,7 +122,7 @@ void ControlHub::detach(std::string reason) {
 
 void ControlHub::order_done(std::string failure) {
   const std::scoped_lock lock(mutex_);
-  state_.has_order = false;
+  state_.order.reset();
   state_.failure = std::move(failure);
   answered_.notify_all();
 }
@@ -152,11 +153,12 @@ void ControlHub::keep_snapshot(Profile profile) {
 
 ControlHub::SharedProfile ControlHub::latest_recording() const { return state().latest; }
 
-void ControlHub::rescue_unfetched() {
+bool ControlHub::rescue_unfetched() {
   const State now = state();
-  if (!now.is_unfetched) return;
-  rescue_profile(*now.latest);
+  if (!now.is_unfetched) return true;
+  if (!rescue_profile(*now.latest)) return false;
   mark_fetched(now.latest);
+  return true;
 }
 
 }  // namespace wasmscope::helper

@@ -13,7 +13,8 @@
 
 namespace wasmscope::helper {
 
-enum class Order : std::uint8_t { start, stop, snapshot, listen, unlisten };
+/// `start` also comes during a recording that `start_for_watchers` began, which then goes on without them.
+enum class Order : std::uint8_t { start, start_for_watchers, stop, snapshot, listen, unlisten };
 
 /// Stands between clients, each on its own thread, and one target: a running program or a page. The target is given
 /// one order at a time, and reports what becomes of it; nothing that the target calls waits for a client.
@@ -27,7 +28,8 @@ class ControlHub {
   std::string status() const;
   /// A recording that watchers began goes on, and no longer ends with them.
   void start();
-  void stop();
+  /// Gives the recording that it ended.
+  SharedProfile stop();
   /// What is being recorded, so far, or else the latest recording.
   SharedProfile fetch();
   /// A client has the whole of it.
@@ -51,8 +53,8 @@ class ControlHub {
   // For the owner.
 
   SharedProfile latest_recording() const;
-  /// Saves the latest recording in the temporary folder, if start() asked for it and nobody has fetched it.
-  void rescue_unfetched();
+  /// Rescues the latest recording, if start() asked for it and nobody has fetched it. Returns false if that failed.
+  bool rescue_unfetched();
 
  private:
   struct State {
@@ -61,8 +63,8 @@ class ControlHub {
     bool is_recording = false;
     bool is_for_watchers = false;
     bool is_unfetched = false;
-    bool has_order = false;
-    std::string failure;  // of the last order
+    std::optional<Order> order;  // until it is answered
+    std::string failure;         // of the last order
     SharedProfile latest;
     SharedProfile snapshot;
   };

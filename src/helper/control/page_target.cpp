@@ -11,7 +11,7 @@ namespace wasmscope::helper {
 namespace {
 
 /// Indexed by Order.
-constexpr std::array order_names = {"start", "stop", "snapshot", "listen", "unlisten"};
+constexpr std::array order_names = {"start", "start-for-watchers", "stop", "snapshot", "listen", "unlisten"};
 
 void take_report(ControlHub& hub, std::string_view message) {
   const std::string_view word = message.substr(0, message.find(' '));

@@ -58,7 +58,11 @@ void ProgramTarget::obey() noexcept {
 
 void ProgramTarget::carry_out(Order order) {
   switch (order) {
-    case Order::start: recording_.start(); return hub_.recording_began();
+    case Order::start:
+    case Order::start_for_watchers:
+      if (recording_.recorder().is_profiling()) return;
+      recording_.start();
+      return hub_.recording_began();
     case Order::stop: hub_.keep_recording(recording_.stop()); return hub_.recording_ended();
     case Order::snapshot:
       if (std::optional<Profile> profile = recording_.snapshot()) hub_.keep_snapshot(std::move(*profile));

@@ -3,23 +3,30 @@
 #include "formats/firefox.hpp"
 #include "helper/control/address.hpp"
 #include "helper/control/page_target.hpp"
-#include "profiler/error.hpp"
 
 namespace wasmscope::helper {
 namespace {
 
+constexpr const char* json_lines = "application/jsonl";
+
+HttpResponse hand_over(ControlHub& hub, const ControlHub::SharedProfile& profile, const std::string& first_line = "") {
+  HttpResponse response = reply_json(first_line + formats::write_firefox(*profile));
+  if (!first_line.empty()) response.content_type = json_lines;
+  response.on_delivered = [&hub, profile] { hub.mark_fetched(profile); };
+  return response;
+}
+
 HttpResponse answer_client(ControlHub& hub, const HttpRequest& request, std::string_view action) {
   const bool only_reads = action == "status" || action == "fetch";
-  if (!only_reads && action != "start" && action != "stop" && action != "watch") return not_found();
+  if (!only_reads && action != "start" && action != "stop" && action != "take" && action != "watch") return not_found();
   if (request.origin) return reply(403, "A page may be controlled, but may not control.");
   if (request.method != (only_reads ? "GET" : "POST")) return wrong_method();
 
-  if (action == "watch") return {.content_type = "application/jsonl", .stream = hub.watch()};
-  if (action == "fetch") {
-    const ControlHub::SharedProfile profile = hub.fetch();
-    HttpResponse response = reply_json(formats::write_firefox(*profile));
-    response.on_delivered = [&hub, profile] { hub.mark_fetched(profile); };
-    return response;
+  if (action == "watch") return {.content_type = json_lines, .stream = hub.watch()};
+  if (action == "fetch") return hand_over(hub, hub.fetch());
+  if (action == "take") {
+    const ControlHub::SharedProfile profile = hub.stop();
+    return hand_over(hub, profile, hub.status());
   }
   if (action == "start") hub.start();
   if (action == "stop") hub.stop();
@@ -42,7 +49,7 @@ PrivateServer::Routes control_routes(ControlHub& hub) {
     }
     try {
       return answer_client(hub, request, path);
-    } catch (const Error& error) {
+    } catch (const std::exception& error) {
       return reply(409, error.what());
     }
   };

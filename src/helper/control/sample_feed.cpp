@@ -48,9 +48,7 @@ std::size_t SampleFeed::reader_count() const {
 
 std::optional<std::string> SampleFeed::read(Reader& reader) {
   std::unique_lock lock(mutex_);
-  if (!ended_.wait_for(lock, batch_period, [&reader] { return reader.has_ended; })) {
-    return reader.backlog.empty() ? "" : take_lines(reader);
-  }
+  if (!ended_.wait_for(lock, batch_period, [&reader] { return reader.has_ended; })) return take_lines(reader);
   if (reader.backlog.empty()) return std::nullopt;
   return std::exchange(reader.backlog, {});
 }

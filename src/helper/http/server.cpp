@@ -179,7 +179,7 @@ class HttpServer::Engine : public httplib::Server {
     for (const auto& [name, value] : answer.headers) response.set_header(name, value);
     send_body(answer, response);
     const bool is_whole = request.ranges.empty() || request.ranges == httplib::Ranges{{0, -1}};
-    if (request.method == "GET" && is_whole) pending.on_delivered = answer.on_delivered;
+    if (request.method != "HEAD" && is_whole) pending.on_delivered = answer.on_delivered;
   }
 
   std::size_t body_limit_;

@@ -50,8 +50,12 @@ class Connection {
   async #carryOut(order: string): Promise<void> {
     switch (order) {
       case 'start':
+        if (!this.#isForWatchers) this.#profiler.start(this.#options);
+        this.#isForWatchers = false;
+        return;
+      case 'start-for-watchers':
         this.#profiler.start(this.#options);
-        this.#isForWatchers = this.#samples.isRunning;
+        this.#isForWatchers = true;
         return;
       case 'stop':
         return this.#sendProfile('recording', await this.#profiler.stop());
@@ -60,7 +64,6 @@ class Connection {
       case 'listen':
         return this.#samples.start();
       case 'unlisten':
-        this.#isForWatchers = false;
         return this.#samples.stop();
       default:
         throw new Error('the page has another version of wasmscope');

@@ -10,7 +10,6 @@ const asciiJson = (value: unknown) =>
   JSON.stringify(value).replace(/[^ -~]/g, (unit) => `\\u${unit.charCodeAt(0).toString(16).padStart(4, '0')}`);
 
 export class SampleStream {
-  isRunning = false;
   readonly #core: Core;
   readonly #socket: WebSocket;
   readonly #described = new Set<number>();
@@ -25,12 +24,10 @@ export class SampleStream {
   }
 
   start(): void {
-    this.isRunning = true;
     this.#core.watchSamples((timeMs, durationMs, stack) => this.#add(timeMs, durationMs, stack));
   }
 
   stop(): void {
-    this.isRunning = false;
     this.#core.watchSamples(undefined);
     clearTimeout(this.#timer);
     this.#lines = [];
