@@ -22,24 +22,32 @@ Recording::Recording(Recorder& recorder, const RunCommand& command)
 void Recording::check_requirements() {
   // What a program can give is known only while a profile runs.
   recorder_.start(options_);
-  const std::vector<Capability> capabilities = with_own(recorder_.capabilities());
+  const std::vector<Capability> capabilities = with_our_reasons(recorder_.capabilities());
   recorder_.stop();
 
+  // Any export can be had, but a counter that was refused cannot, even if another counts.
+  Capability counters = counters_->capability();
+  if (!counters.reason.empty()) counters.state = CapabilityState::unavailable;
+  const Requirements required = requirements(counters, {.state = CapabilityState::enabled});
+
   std::vector<std::string> names;
-  names.reserve(capabilities.size());
-  for (const Capability& capability : capabilities) names.push_back(capability.name);
-  for (const std::string& name : command_.required) {
-    require_known("capability", name, names);
-    if (std::ranges::contains(formats::export_formats, name, &formats::ExportFormat::name)) continue;
-    const Capability& capability = *std::ranges::find(capabilities, name, &Capability::name);
-    const bool lacks_a_counter = name == "counters" && !capability.reason.empty();
-    if (capability.state != CapabilityState::enabled || lacks_a_counter) {
-      throw Error("'", name, "' is required but unavailable: ", capability.reason);
-    }
+  for (const auto* list : {&capabilities, &required.of_host}) {
+    for (const Capability& capability : *list) names.push_back(capability.name);
   }
+  for (const std::string& name : required.names) require_known("capability", name, names);
+  if (const std::string unmet = required.why_unmet(capabilities, true); !unmet.empty()) throw Error(unmet);
 }
 
-std::vector<Capability> Recording::with_own(std::vector<Capability> capabilities) const {
+Requirements Recording::requirements(const Capability& counters, Capability each_export) const {
+  std::vector<Capability> own = {{.name = "fine-clock", .state = CapabilityState::enabled}, counters};
+  for (const formats::ExportFormat& format : formats::export_formats) {
+    each_export.name = format.name;
+    own.push_back(each_export);
+  }
+  return {.names = command_.required, .of_host = std::move(own)};
+}
+
+std::vector<Capability> Recording::with_our_reasons(std::vector<Capability> capabilities) const {
   const auto deny = [&capabilities](std::string_view name, const char* reason) {
     Capability& capability = *std::ranges::find(capabilities, name, &Capability::name);
     capability.state = CapabilityState::unavailable;
@@ -50,20 +58,13 @@ std::vector<Capability> Recording::with_own(std::vector<Capability> capabilities
   if (command_.is_script()) {
     for (const char* name : {"instructions", "lines"}) deny(name, "only WebAssembly functions have instruction counts");
   }
-  capabilities.push_back({.name = "fine-clock", .state = CapabilityState::enabled});
-  capabilities.push_back(counters_->capability());
-  for (const formats::ExportFormat& format : formats::export_formats) {
-    capabilities.push_back({.name = std::string(format.name), .reason = "no such output was asked for"});
-  }
-  for (Capability& capability : capabilities) {
-    if (std::ranges::contains(command_.required, capability.name)) capability.requested = true;
-  }
   return capabilities;
 }
 
 Profile Recording::completed(Profile profile, std::vector<Counter> counts) const {
   profile.counters = std::move(counts);
-  profile.capabilities = with_own(std::move(profile.capabilities));
+  profile.capabilities = with_our_reasons(std::move(profile.capabilities));
+  requirements(counters_->capability(), {.reason = "no such output was asked for"}).complete(profile.capabilities);
   if (command_.embed_sources) embed_sources(profile);
   return profile;
 }

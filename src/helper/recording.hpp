@@ -6,6 +6,7 @@
 #include "helper/commands.hpp"
 #include "helper/counters.hpp"
 #include "profiler/recorder.hpp"
+#include "profiler/requirements.hpp"
 
 namespace wasmscope::helper {
 
@@ -24,7 +25,8 @@ class Recording {
 
  private:
   void check_requirements();
-  std::vector<Capability> with_own(std::vector<Capability> capabilities) const;
+  Requirements requirements(const Capability& counters, Capability each_export) const;
+  std::vector<Capability> with_our_reasons(std::vector<Capability> capabilities) const;
   Profile completed(Profile profile, std::vector<Counter> counts) const;
 
   Recorder& recorder_;

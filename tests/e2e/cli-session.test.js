@@ -61,7 +61,8 @@ test('--require fails before anything runs or is written', async () => {
   ]) {
     const { status, stdout, stderr } = await wasmscope(['run', ...args, '-o', 'new/p.json'], { cwd });
     assert.deepEqual([status, stdout, readdirSync(cwd)], [2, '', []]);
-    assert.match(stderr, new RegExp(`^wasmscope: '${args[2]}' is required but unavailable: .*${cause.source}.*\n$`));
+    const state = args.includes('sample') ? 'disabled' : 'unavailable';
+    assert.match(stderr, new RegExp(`^wasmscope: "${args[2]}" is required, but ${state}: .*${cause.source}.*\n$`));
   }
   const met = await profileRun(script, ['--require', 'memory', '--require', 'pprof']);
   assert.deepEqual([met.status, met.stdout, statesOf(met).memory], [0, 'ran\n', 'enabled!']);

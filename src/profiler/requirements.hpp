@@ -7,9 +7,10 @@
 #include "profiler/error.hpp"
 #include "profiler/profile.hpp"
 
-namespace wasmscope::js {
+namespace wasmscope {
 
-/// The capabilities that a profile was told to require, and those that only a JavaScript host knows of.
+/// The capabilities that a profile was told to require, and those that only its host knows of: JavaScript or the
+/// command.
 struct Requirements {
   std::vector<std::string> names;
   std::vector<Capability> of_host;
@@ -34,4 +35,4 @@ struct Requirements {
   }
 };
 
-}  // namespace wasmscope::js
+}  // namespace wasmscope
