@@ -16,7 +16,7 @@ struct AllocatorKind {
 constexpr Allocator like_malloc{.size = 0};
 constexpr Allocator like_free{.block = 0};
 
-/// The C library's. These are also the kinds that a user can name.
+/// The C libraries'. These are also the kinds that a user can name.
 constexpr AllocatorKind c_allocators[] = {
     {"malloc", like_malloc, 1},
     {"calloc", {.size = 1, .count = 0}, 2},
@@ -26,6 +26,20 @@ constexpr AllocatorKind c_allocators[] = {
     {"memalign", {.size = 1}, 2},
     {"posix_memalign", {.size = 2, .out = 0}, 3},
     {"valloc", like_malloc, 1},
+    {"reallocf", {.size = 1, .block = 0}, 2},
+    {"reallocarray", {.size = 2, .count = 1, .block = 0}, 3},
+    {"free_sized", like_free, 2},
+    {"free_aligned_sized", like_free, 3},
+    // mimalloc's operators new and delete are aliases of some of these, and a module keeps one name for a function.
+    {"mi_new", like_malloc, 1},
+    {"mi_new_aligned", like_malloc, 2},
+    {"mi_zalloc", like_malloc, 1},
+    {"mi_malloc_aligned", like_malloc, 2},
+    {"mi_zalloc_aligned", like_malloc, 2},
+    {"mi_realloc_aligned", {.size = 1, .block = 0}, 3},
+    {"mi_free_size", like_free, 2},
+    {"mi_free_aligned", like_free, 2},
+    {"mi_free_size_aligned", like_free, 3},
 };
 /// dlmalloc, emmalloc, mimalloc, musl and Emscripten's builtins put these before the C names.
 constexpr std::string_view c_prefixes[] = {"",    "dl",      "emscripten_builtin_", "emmalloc_",
@@ -33,6 +47,9 @@ constexpr std::string_view c_prefixes[] = {"",    "dl",      "emscripten_builtin
 
 /// Rust's entry points, its default allocator's and a #[global_allocator]'s.
 constexpr std::string_view rust_prefixes[] = {"__rust_", "__rdl_", "__rg_"};
+
+/// What only dlmalloc's and mimalloc's own functions call.
+constexpr std::string_view inner_parts[] = {"dispose_chunk", "_mi_malloc_generic"};
 
 const AllocatorKind* find_kind(std::string_view name) {
   const auto found = std::ranges::find(c_allocators, name, &AllocatorKind::name);
@@ -43,6 +60,7 @@ std::string_view without_parameters(std::string_view name) { return name.substr(
 
 /// An optimiser may have dropped a parameter, and then the others' places are unknown.
 std::optional<Allocator> find_c_allocator(std::string_view name, std::size_t parameters) {
+  if (std::ranges::contains(inner_parts, name)) return Allocator{};
   for (const std::string_view prefix : c_prefixes) {
     const AllocatorKind* kind = name.starts_with(prefix) ? find_kind(name.substr(prefix.size())) : nullptr;
     if (kind != nullptr && kind->parameters == parameters) return kind->allocator;
@@ -67,6 +85,7 @@ std::optional<Allocator> find_rust_allocator(std::string_view name, std::size_t 
   if (name.substr(name.starts_with('<') ? 1 : 0).starts_with("dlmalloc::dlmalloc::Dlmalloc<")) {
     if (item == "malloc" || item == "memalign") return Allocator{.size = last};
     if (item == "free") return Allocator{.block = last};
+    if (std::ranges::contains(inner_parts, item)) return Allocator{};
   }
   for (const std::string_view prefix : rust_prefixes) {
     const std::string_view verb = item.starts_with(prefix) ? item.substr(prefix.size()) : "";
@@ -120,6 +139,14 @@ std::optional<Allocator> find_allocator(std::string_view name, std::size_t param
   return allocator && fits(*allocator, parameters, results) ? allocator : std::nullopt;
 }
 
+std::optional<std::string> why_passed_over(std::string_view name, std::span<const std::string> named) {
+  for (const std::string& text : named) {
+    if (!names_allocator(text, name)) continue;
+    return concat("the allocator \"", text, "\" lacks the parameters or the result of ", parse_named(text).kind->name);
+  }
+  return std::nullopt;
+}
+
 std::string no_allocator_in(std::string_view module) {
   return concat(module,
                 " has no function with an allocator's name, so only memory.grow is seen: give it names, or name its "
@@ -128,6 +155,7 @@ std::string no_allocator_in(std::string_view module) {
 
 void AllocatorCall::record(HeapLedger& ledger, HeapLedger::Space space, std::uint64_t result,
                            const std::function<std::uint64_t(std::uint64_t)>& read_address) const {
+  if (allocator == Allocator{}) return ledger.note_unseen_call();
   if (allocator.size == Allocator::none) return ledger.release(space, arguments[allocator.block]);
   const std::uint64_t bytes =
       arguments[allocator.size] * (allocator.count == Allocator::none ? 1 : arguments[allocator.count]);

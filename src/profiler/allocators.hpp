@@ -16,6 +16,7 @@
 namespace wasmscope {
 
 /// Which parameter holds what. An allocator with a size gives a block, and one with a `block` takes one back.
+/// One with neither is an inner part: if that is the outermost call, the rest of the allocator was inlined.
 struct Allocator {
   static constexpr std::uint8_t none = 0xff;
   static constexpr std::size_t max_parameters = 4;  // none of these is later
@@ -38,6 +39,9 @@ std::optional<Allocator> find_allocator(std::string_view name, std::size_t param
 
 /// Whether the user's NAME or NAME=KIND means the function of this name.
 bool names_allocator(std::string_view named, std::string_view name);
+
+/// For a function that is no allocator: what to tell the user, if it is among `named`.
+std::optional<std::string> why_passed_over(std::string_view name, std::span<const std::string> named);
 
 /// Why a module in which none was found gives no memory figures, or only those of its growth.
 std::string no_allocator_in(std::string_view module);

@@ -7,6 +7,8 @@ namespace wasmscope {
 void HeapLedger::allocate(Space space, std::uint64_t address, std::uint64_t bytes, NodeId caller) {
   Heap& heap = heaps_[space];
   const auto [entry, is_new] = heap.blocks.try_emplace(address);
+  // An allocator may give one address to all blocks of no size.
+  if (entry->second.bytes != 0) note_unseen_call();
   if (!is_new) subtract(heap, entry->second);
   add(heap, entry->second = {bytes, caller});
 }
@@ -69,6 +71,13 @@ std::vector<HeapSample> HeapLedger::samples(double start_ms, double end_ms) cons
   }
   for (HeapSample& sample : samples) sample.time_ms = std::min(sample.time_ms, end_ms) - start_ms;
   return samples;
+}
+
+void HeapLedger::report(Warnings& warnings) const {
+  if (!has_unseen_calls_) return;
+  warnings.add(
+      "Bytes are not exact: some of the allocator's calls went unseen. They may be inlined, have a name that is not "
+      "known, or be on another thread.");
 }
 
 }  // namespace wasmscope

@@ -6,6 +6,7 @@
 
 #include "profiler/call_tree.hpp"
 #include "profiler/profile.hpp"
+#include "profiler/warnings.hpp"
 
 namespace wasmscope {
 
@@ -26,12 +27,13 @@ class HeapLedger {
 
   explicit HeapLedger(double interval_ms) : period_ms_(interval_ms) {}
 
-  /// A block that is still on record at this address counts as freed.
+  /// A block that is still on record at this address counts as freed, by a call that went unseen.
   void allocate(Space space, std::uint64_t address, std::uint64_t bytes, NodeId caller);
   /// Ignores a block that was not recorded, such as one from before the profile.
   void release(Space space, std::uint64_t address);
   /// Bytes that are never freed, such as a memory's new pages.
   void grow(Space space, std::uint64_t bytes, NodeId caller);
+  void note_unseen_call() { has_unseen_calls_ = true; }
   /// The heap is gone with its program. Its blocks stay retained, but no longer add to the live bytes.
   void close(Space space);
 
@@ -43,6 +45,7 @@ class HeapLedger {
   std::uint64_t peak_bytes() const { return peak_; }
   /// Timed from `start_ms`.
   std::vector<HeapSample> samples(double start_ms, double end_ms) const;
+  void report(Warnings& warnings) const;
 
  private:
   struct Block {
@@ -65,6 +68,7 @@ class HeapLedger {
   std::uint64_t highest_ = 0;  // since the last sample
   std::vector<HeapSample> samples_;
   double period_ms_;
+  bool has_unseen_calls_ = false;
 };
 
 }  // namespace wasmscope

@@ -67,7 +67,10 @@ Profile Session::assemble(Timeline timeline, MarkerLog markers, double end_ms) {
   registry_.report(seen, warnings);
   tree_.report(warnings);
   lines_.report(warnings);
-  if (profile.has_memory) offers_.report(Measure::memory, warnings);
+  if (profile.has_memory) {
+    offers_.report(Measure::memory, warnings);
+    heap_->report(warnings);
+  }
   timeline.report(warnings);
   markers.report(warnings);
   if (spans_) spans_->report(warnings);

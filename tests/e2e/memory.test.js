@@ -40,6 +40,7 @@ for (const [host, profile] of Object.entries(hosts)) {
       const expected = { leaky: [100_000, 100_000], half_tidy: [52_400, 2400], tidy: [200_042_800, 0] };
       assert.deepEqual(bytesByName(summary), expected, `${allocator}, ${mode}`);
       assert.equal(summary.peakBytes, 2_102_400);
+      assert.doesNotMatch(summary.warnings.join(), /Bytes/);
     }
   });
 

@@ -26,10 +26,17 @@ void AllocationWatch::find_allocators(Instance& instance) {
     if (!function.host && function.instance != &instance) continue;
     const auto& [params, results] = *function.type;
     function.allocator.reset();
-    if (hooks_.heap() == nullptr || !is_all_i32(params) || !is_all_i32(results)) continue;
-    function.allocator =
-        find_allocator(instance.symbols->name(index), params.size(), results.size(), hooks_.options()->allocators);
-    if (function.allocator && function.allocator->size != Allocator::none) allocates = true;
+    if (hooks_.heap() == nullptr) continue;
+    const std::string name = instance.symbols->name(index);
+    const std::vector<std::string>& named = hooks_.options()->allocators;
+    if (is_all_i32(params) && is_all_i32(results)) {
+      function.allocator = find_allocator(name, params.size(), results.size(), named);
+    }
+    if (function.allocator) {
+      allocates = allocates || function.allocator->size != Allocator::none;
+    } else if (std::optional<std::string> reason = why_passed_over(name, named)) {
+      hooks_.deny(Measure::memory, std::move(*reason));
+    }
   }
   if (allocates) return hooks_.offer(Measure::memory);
   hooks_.deny(Measure::memory, no_allocator_in(instance.name));

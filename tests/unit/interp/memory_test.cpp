@@ -104,6 +104,34 @@ TEST_CASE("the user names an allocator, and hears of a name that is none") {
   CHECK_THROWS_AS(memory_profile(wat, {.allocators = {"take=alloca"}}), Error);
 }
 
+TEST_CASE("the user hears of a named allocator whose signature is not its kind's") {
+  const std::string wat = with_allocators("", "(func $give_back (param i32)) (func $scale (param f32))");
+  CHECK(memory_profile(wat, {.allocators = {"give_back", "scale=free"}}).warnings ==
+        std::vector<std::string>{
+            "Bytes may be missing: the allocator \"give_back\" lacks the parameters or the result of malloc.",
+            "Bytes may be missing: the allocator \"scale=free\" lacks the parameters or the result of free."});
+}
+
+TEST_CASE("mimalloc's sized delete frees, under the name that the linker keeps") {
+  const Profile profile = memory_profile(with_allocators(
+      "(call $mi_free_size (call $malloc (i32.const 4)) (i32.const 4))", "(func $mi_free_size (param i32 i32))"));
+  CHECK(fold_bytes(profile) == Folded{{"run", "4/0"}});
+}
+
+TEST_CASE("signs of an inlined allocator give a warning") {
+  const auto warns = [](std::string_view run) {
+    const Profile profile = memory_profile(with_allocators(run, R"(
+      (func $dispose_chunk (param i32 i32))
+      (func $dlfree (param i32) (call $dispose_chunk (local.get 0) (i32.const 0)))
+      (func $valloc (param i32) (result i32) (i32.const 8)))"));
+    return !profile.warnings.empty() && profile.warnings[0].starts_with("Bytes are not exact");
+  };
+  CHECK(warns("(call $dispose_chunk (i32.const 0) (i32.const 0))"));
+  CHECK(warns("(drop (call $valloc (i32.const 1))) (drop (call $valloc (i32.const 1)))"));
+  CHECK_FALSE(warns("(call $dlfree (call $valloc (i32.const 1))) (drop (call $valloc (i32.const 1)))"));
+  CHECK_FALSE(warns("(drop (call $valloc (i32.const 0))) (drop (call $valloc (i32.const 0)))"));
+}
+
 TEST_CASE("an allocator that throws records nothing, and the next call counts") {
   const Profile profile = memory_profile(with_allocators(
       "(try (do (drop (call $mi_malloc (i32.const 9)))) (catch_all)) (drop (call $malloc (i32.const 3)))",
