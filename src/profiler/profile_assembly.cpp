@@ -76,6 +76,7 @@ void add_thread(Profile& profile, Thread thread, const NodeFigures& recorded) {
 
 void list_sources(Profile& profile) {
   std::vector<std::string_view> paths;
+  paths.reserve(profile.sources.size() + profile.functions.size());
   for (const SourceFile& source : profile.sources) paths.emplace_back(source.path);
   for (const FunctionInfo& function : profile.functions) {
     if (!function.file.empty()) paths.emplace_back(function.file);
