@@ -16,6 +16,11 @@ namespace {
 
 using Parts = std::span<const Profile* const>;
 
+bool is_idle(const Thread& thread) {
+  const auto is_ours = [](const Marker& marker) { return marker.kind == MarkerKind::profiler; };
+  return thread.paths.empty() && std::ranges::all_of(thread.markers, is_ours);
+}
+
 class Merger {
  public:
   explicit Merger(Parts parts) : parts_(parts) {
@@ -41,6 +46,8 @@ class Merger {
       for (const Capability& capability : part->capabilities) add_capability(capability);
       add_warnings(*part);
     }
+    std::vector<Thread>& threads = merged_.threads;
+    if (threads.size() > 1 && is_idle(threads.front())) threads.erase(threads.begin());
     list_sources(merged_);
     warnings_.append_to(merged_.warnings);
     return std::move(merged_);

@@ -22,10 +22,11 @@ async function profileOnPage(t, url) {
 const expectTotals = (source) =>
   withFirefox(source, async (query) => {
     const { threads } = await query('thread', 'list', '--limit', '0');
+    assert.deepEqual(threads.map(({ name }) => name).sort(), ['Calls', 'Instructions', 'Wall time']);
     const selfOn = async (track) =>
       selfByName(await functionsOn(query, threads.find(({ name }) => name === track).threadHandle));
-    assert.deepEqual(await selfOn('Calls (recursion.wasm)'), { fib: 21891, run: 1 });
-    assert.deepEqual(await selfOn('Instructions (recursion.wasm)'), { fib: 197015, run: 2 });
+    assert.deepEqual(await selfOn('Calls'), { fib: 21891, run: 1 });
+    assert.deepEqual(await selfOn('Instructions'), { fib: 197015, run: 2 });
   });
 
 async function exportError(page) {

@@ -44,6 +44,24 @@ TEST_CASE("merged profiles keep a thread each, lined up in time, and share their
   CHECK_THROWS_AS(merged({}), Error);
 }
 
+TEST_CASE("a merge leaves out a first thread that only waited for the others") {
+  World world({"parse"});
+  world.recorder.start({});
+  const Profile waited = world.recorder.stop();
+  world.recorder.start({});
+  world.recorder.mark("loaded");
+  const Profile marked = world.recorder.stop();
+  Profile worker = profile_from(1000, 0);
+  worker.threads[0].name = "worker";
+
+  const Profile profile = merged({waited, worker});
+  REQUIRE(profile.threads.size() == 1);
+  CHECK(profile.threads[0].name == "worker");
+  CHECK(merged({marked, worker}).threads.size() == 2);
+  CHECK(merged({worker, waited}).threads.size() == 2);
+  CHECK(merged({waited}).threads.size() == 1);
+}
+
 TEST_CASE("a merge keeps each thread's lines and bytes, and lists each source once") {
   const Profile idle = profile_from(1000, 0, {.memory = true});
   Profile first = profile_from(1000, 0);
