@@ -2,7 +2,7 @@
 cmake_path(REPLACE_FILENAME PROJECT_BINARY_DIR web OUTPUT_VARIABLE site)
 set(dist ${PROJECT_SOURCE_DIR}/dist)
 set(examples ${PROJECT_SOURCE_DIR}/examples)
-file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.ts *.css *.html *.svg *.cmake notices.txt ${examples}/scripts/* ${examples}/*.sql)
+file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.ts *.py *.css *.html *.svg *.cmake notices.txt ${examples}/scripts/* ${examples}/*.sql)
 
 add_custom_command(
   OUTPUT ${site}/index.html

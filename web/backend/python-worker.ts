@@ -1,11 +1,13 @@
 // Runs Python, on Pyodide.
 import type { PyodideAPI } from 'pyodide';
 import { profilePyodide } from 'wasmscope/pyodide';
-import type { Ending, Program } from './program.js';
-import { serveScripts } from './script-service.js';
+import type { Program } from './program.js';
+import harnessSource from './python-harness.py';
+import { type Script, serveScripts } from './script-service.js';
 
-type PythonModule = ReturnType<PyodideAPI['pyimport']>;
-type Python = { pyodide: PyodideAPI; sys: PythonModule; builtins: PythonModule };
+type PythonObject = ReturnType<PyodideAPI['pyimport']>;
+type Python = { pyodide: PyodideAPI; harness: PythonObject; exec: PythonObject };
+type Thrown = Error & { status?: number };
 
 function streamTo(onText: (text: string) => void) {
   const decoder = new TextDecoder();
@@ -33,27 +35,35 @@ async function loadPyodide(): Promise<PyodideAPI> {
   return promise;
 }
 
-/** Calls only builtins, so that nothing but the script is in the profile. */
-async function run({ pyodide, sys, builtins }: Python, { name, bytes, args }: Program): Promise<Ending> {
-  const source = new Uint8Array(bytes);
-  pyodide.FS.writeFile(name, source); // for tracebacks
-  sys.argv = pyodide.toPy([name, ...args]);
+/** Only `run` is profiled, and that calls nothing but a builtin. */
+function prepare({ pyodide, harness, exec }: Python, { name, bytes, args }: Program): Script {
+  let thrown: Thrown | undefined;
+  let execArgs: unknown[] | undefined;
   try {
-    // From bytes, Python itself deals with a BOM or a coding line.
-    const code = builtins.compile(builtins.bytes(pyodide.toPy(source)), name, 'exec');
-    const globals = pyodide.toPy({ __name__: '__main__', __file__: name });
-    // asyncio.run() needs a stack that the browser can suspend.
-    if ('Suspending' in WebAssembly) await builtins.exec.callPromising(code, globals);
-    else builtins.exec(code, globals);
-    return { exitCode: 0 };
+    execArgs = harness.prepare(name, pyodide.toPy(new Uint8Array(bytes)), pyodide.toPy(args)).toJs({ depth: 1 });
   } catch (error) {
-    const { type, message } = error as Error & { type?: string };
-    if (type !== 'SystemExit') return { exitCode: 1, error: message };
-    const code = sys.last_exc.code ?? 0;
-    return typeof code === 'number' ? { exitCode: code } : { exitCode: 1, error: String(code) };
-  } finally {
-    for (const stream of [sys.stdout, sys.stderr]) stream.flush();
+    thrown = error as Thrown;
   }
+  return {
+    async run() {
+      if (!execArgs) return;
+      try {
+        // asyncio.run() needs a stack that the browser can suspend.
+        if ('Suspending' in WebAssembly) await exec.callPromising(...execArgs);
+        else exec(...execArgs);
+      } catch (error) {
+        thrown = error as Thrown;
+      }
+    },
+    conclude() {
+      if (!thrown || thrown.name === 'PythonError') {
+        return harness.conclude(Boolean(thrown)).toJs({ dict_converter: Object.fromEntries });
+      }
+      // Python itself has ended, by os._exit() or a crash.
+      const { status, message } = thrown;
+      return { exitCode: status ?? 1, error: status === undefined ? message : undefined, isLast: true };
+    },
+  };
 }
 
 serveScripts(async (module, { onStdout, onStderr }) => {
@@ -63,9 +73,12 @@ serveScripts(async (module, { onStdout, onStderr }) => {
   pyodide.setStdout(streamTo(onStdout));
   pyodide.setStderr(streamTo(onStderr));
   pyodide.setStdin({ stdin: () => null });
-  const python = { pyodide, sys: pyodide.pyimport('sys'), builtins: pyodide.pyimport('builtins') };
+  pyodide.runPython(harnessSource);
+  const python = { pyodide, harness: pyodide.pyimport('__main__'), exec: pyodide.pyimport('builtins').exec };
   // Pyodide runs Python code when it first meets a type, which a profile should not show.
-  await run(python, { language: 'python', name: 'empty.py', bytes: new ArrayBuffer(), args: [] });
+  const empty = prepare(python, { language: 'python', name: 'empty.py', bytes: new ArrayBuffer(), args: [] });
+  await empty.run();
+  empty.conclude();
   profilePyodide(module, pyodide);
-  return (program) => run(python, program);
+  return (program) => prepare(python, program);
 });

@@ -35,9 +35,14 @@ export class ScriptHost {
   /** After `load`. An abort ends the worker, and the profile keeps what it had reported. */
   async run(module: Module, program: Program, signal: AbortSignal): Promise<Ending> {
     const { worker, service, failure } = this.#connection as Connection<ScriptService>;
-    const leaveProfile = module.addWorker(worker, program.name);
+    const unlessEnded = <Result>(call: Promise<Result>) => Promise.race([call, failure, abortOf(signal)]);
     try {
-      return await Promise.race([service.run(program), failure, abortOf(signal)]).finally(leaveProfile);
+      await unlessEnded(service.prepare(program));
+      const leaveProfile = module.addWorker(worker, program.name);
+      await unlessEnded(service.run()).finally(leaveProfile);
+      const { isLast, ...ending } = await unlessEnded(service.conclude());
+      if (isLast) this.#end();
+      return ending;
     } catch (error) {
       this.#end();
       throw error;

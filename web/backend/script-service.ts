@@ -4,23 +4,39 @@ import createModule, { type Module } from 'wasmscope';
 import { OutputSender } from './output.js';
 import type { Ending, Program } from './program.js';
 
-export type RunScript = (program: Program) => Promise<Ending>;
-export type Listeners = OutputSender['listeners'];
-
-export interface ScriptService {
-  load(): Promise<void>;
-  run: RunScript;
+/** A script that is ready. The worker joins the profile only for `run`. */
+export interface Script {
+  run(): Promise<void>;
+  /** `isLast` says that the worker can run no other. */
+  conclude(): Ending & { isLast?: boolean };
 }
 
-export function serveScripts(loadLanguage: (module: Module, listeners: Listeners) => Promise<RunScript>): void {
+export interface ScriptService extends Script {
+  load(): Promise<void>;
+  prepare(program: Program): void;
+}
+
+type Prepare = (program: Program) => Script;
+type Listeners = OutputSender['listeners'];
+
+export function serveScripts(loadLanguage: (module: Module, listeners: Listeners) => Promise<Prepare>): void {
   const output = new OutputSender();
-  let run: RunScript;
+  let prepare: Prepare;
+  let script: Script;
   expose({
     async load() {
       const module = await createModule();
       addEventListener('message', ({ data }) => module.joinProfile(data));
-      run = await loadLanguage(module, output.listeners);
+      prepare = await loadLanguage(module, output.listeners);
     },
-    run: (program) => run(program).finally(() => output.flush()),
+    prepare(program) {
+      script = prepare(program);
+    },
+    run: () => script.run(),
+    conclude() {
+      const ending = script.conclude();
+      output.flush();
+      return ending;
+    },
   } satisfies ScriptService);
 }

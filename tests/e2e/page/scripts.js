@@ -1,7 +1,7 @@
 // Lua and Python on the page.
 import assert from 'node:assert/strict';
 import test from 'node:test';
-import { figuresOf, fileWith, fill, pick, pressRun, stopOncePrinted, textOf } from '../../support/page.js';
+import { figuresOf, fileWith, fill, pick, pressRun, rowsOf, stopOncePrinted, textOf } from '../../support/page.js';
 import { open, runFile } from './suite.js';
 
 const callsOf = async (page, name) => (await figuresOf(page, name))?.at(-1);
@@ -71,6 +71,19 @@ test('Python runs the example and saved files, and errors and Stop keep the prof
   assert.match(await pressRun(page), /^Failed/);
   assert.match(await textOf(page, '#script-error'), /SyntaxError: invalid syntax/);
   assert.equal(await textOf(page, '.gutter mark'), '3\n');
+
+  const runPython = async (...lines) => {
+    await fill(page, '#python', lines.join('\n'));
+    return pressRun(page);
+  };
+  const spoils = ['import os, sys', 'os.chdir("/tmp")', 'sys.stdout.close()', 'sys.exit(True)'];
+  assert.match(await runPython(...spoils), /^Exited with status 1/);
+  const checks = ['import __main__, os', 'print(vars(__main__) is globals(), os.listdir(), end="")', '1 / 0'];
+  assert.match(await runPython(...checks), /^Failed/);
+  assert.equal(await textOf(page, '#output'), "True ['script.py']");
+  // Neither Pyodide's own Python nor the formatting of the traceback is in the profile.
+  const names = (await rowsOf(page)).map(([name]) => name).filter((name) => name !== '(unattributed time)');
+  assert.deepEqual(names.sort(), ['<module>', 'globals', 'posix.listdir', 'print', 'vars']);
 
   await stopScript(page, '#python', 'def spin():\n    print("ready")\n    while True: pass\nspin()', 'ready');
   assert.equal(await callsOf(page, 'spin'), 1);
