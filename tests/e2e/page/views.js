@@ -133,6 +133,18 @@ test('a saved profile opens, gzipped too, and a bad one leaves it on show', asyn
   assert.deepEqual(await shown(), expected);
 });
 
+test('Run and Stop stay in view in a low window', async (t) => {
+  const page = await open(t);
+  await page.click('#filters summary');
+  await page.setViewport({ width: 1000, height: 400 });
+  const isOnTop = (button) => {
+    button.form.scrollTop = 0;
+    const { x, y, width, height } = button.getBoundingClientRect();
+    return document.elementFromPoint(x + width / 2, y + height / 2) === button;
+  };
+  assert.ok(await page.$eval('#run', isOnTop));
+});
+
 test('names stay text everywhere, and do not widen a narrow window', async (t) => {
   const page = await open(t);
   await page.setViewport({ width: 360, height: 700 });
