@@ -157,7 +157,7 @@ async function readBinary(url: URL): Promise<BufferSource> {
     return process.getBuiltinModule('node:fs/promises').readFile(url);
   }
   const response = await fetch(url);
-  if (!response.ok) throw new Error(`cannot load ${url}: HTTP status ${response.status}`);
+  if (!response.ok) throw new Error(`HTTP status ${response.status}`);
   return response.arrayBuffer();
 }
 
@@ -172,7 +172,13 @@ function allowAnyFileName({ FS, MEMFS }: WithFiles): void {
 }
 
 /** Not through the global entry points, which intercept() may have patched. */
-export const compileOwn = async (url: URL) => native.compile(await readBinary(url));
+export async function compileOwn(url: URL): Promise<WebAssembly.Module> {
+  try {
+    return await native.compile(await readBinary(url));
+  } catch (cause) {
+    throw new Error(`cannot load ${url}: ${(cause as Error).message}`, { cause });
+  }
+}
 
 /** Instantiates a module of ours with the glue that is bundled with the caller. */
 export async function instantiateOwn<Loaded extends WithFiles>(

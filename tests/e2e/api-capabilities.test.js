@@ -94,6 +94,10 @@ test('a page whose later downloads fail keeps its profile, and can try again', a
     await Module.run(bytes, { invoke: 'run', name: 'heap.wasm' });
     const profile = await Module.stopProfile();
     const refusal = await failure(() => profile.export('folded'));
+    window.fetch = () => Promise.reject(new TypeError('Failed to fetch'));
+    const offline = await failure(() => Module.loadProfile('{}'));
+    window.fetch = async () => new Response('<!doctype html>');
+    const wrongFile = await failure(() => Module.loadProfile('{}'));
     const saved = [];
     HTMLAnchorElement.prototype.click = function () {
       saved.push(this.download);
@@ -101,9 +105,11 @@ test('a page whose later downloads fail keeps its profile, and can try again', a
     await profile.download();
     window.fetch = fetch;
     for (const format of ['chrome', 'folded', 'pprof']) await profile.download(format);
-    return { ...profile.summary(), refusal, saved };
+    return { ...profile.summary(), refusal, offline, wrongFile, saved };
   }, HEAP);
   assert.match(seen.refusal, /cannot load .*formats\.wasm: HTTP status 503/);
+  assert.match(seen.offline, /cannot load .*formats\.wasm: Failed to fetch/);
+  assert.match(seen.wrongFile, /cannot load .*formats\.wasm: .*magic word/);
   assert.deepEqual(seen.saved, ['heap.profile.json', 'heap.trace.json', 'heap.folded', 'heap.pb.gz']);
   assert.match(seen.warnings.join(), /Names are left mangled.*demangle\.wasm/);
   assert.ok(seen.functions.some(({ name }) => name === '_Z5leakyv'));
