@@ -77,6 +77,12 @@ test('a git URL gives the same files as the tarball', async () => {
   await assertWorksInNode(fromGit);
 });
 
+test('without dist/, as --ignore-scripts leaves it, it says what to do', async () => {
+  const cwd = scratch();
+  cpSync(project, cwd, { recursive: true, filter: (path) => !path.endsWith('wasmscope/dist') });
+  await assert.rejects(assertWorksInNode(cwd), /not built.*without --ignore-scripts/);
+});
+
 test('its types pass a strict check, and refuse wrong calls', async () => {
   const options = '--noEmit --strict --skipLibCheck false --module nodenext --target es2022'.split(' ');
   await execute(join(root, 'node_modules/.bin/tsc'), [...options, 'types.ts'], { cwd: project }).catch(({ stdout }) =>
