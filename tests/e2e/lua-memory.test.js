@@ -2,7 +2,7 @@
 import assert from 'node:assert/strict';
 import test from 'node:test';
 import { Module, RUNNERS } from '../support/lua.js';
-import { record } from '../support/scripts.js';
+import { figuresOf, record } from '../support/scripts.js';
 
 /** Lua's own count of its bytes is the judge. `kept` is a local, and never has to grow. */
 const twoCallers = (ending) => `local kept = { false, false, false, false, false, false, false, false, false, false }
@@ -15,6 +15,9 @@ const twoCallers = (ending) => `local kept = { false, false, false, false, false
   one_string() print(one_string())
   repeatedly(leaky) repeatedly(tidy)
   ${ending}`;
+
+const EXITING_GARBAGE =
+  'warn("@on") local function litter() setmetatable({}, { __gc = function() os.exit(7) end }) end collectgarbage() litter()';
 
 for (const [runner, run] of Object.entries(RUNNERS)) {
   for (const [how, ending, mode] of [
@@ -38,7 +41,49 @@ for (const [runner, run] of Object.entries(RUNNERS)) {
     const { byName } = await run(source, { memory: true });
     assert.ok(byName.make.allocatedBytes > 100_000 && byName.make.retainedBytes < 1000);
   });
+
+  test(`${runner}: a finalizer's os.exit in the last collection changes no outcome`, async () => {
+    for (const [ending, exitCode, message] of [
+      ['', 7],
+      ['error("boom")', 7, 'lua: script.lua:1: boom'],
+      ['os.exit(3)', 3],
+      ['os.exit(3, true)', 7],
+    ]) {
+      for (const memory of [false, true]) {
+        const seen = await run(`${EXITING_GARBAGE} ${ending}`, { memory });
+        assert.deepEqual([seen.exitCode, seen.stderr.match(/^lua.*/im)?.[0]], [exitCode, message], ending);
+        assert.equal(seen.byName.litter.calls, 1);
+      }
+    }
+  });
 }
+
+test("a finalizer's os.exit while a profile stops ends the script, and keeps the profile", async () => {
+  let stopped;
+  const stop = () => (stopped = Module.stopProfile());
+  for (const onStdout of [stop, () => setTimeout(stop)]) {
+    Module.startProfile({ devtools: false, memory: true });
+    const { exitCode } = await Module.runLua(`${EXITING_GARBAGE} print() while true do end`, { onStdout });
+    assert.equal(exitCode, 7);
+    assert.ok(figuresOf(await stopped).byName.litter.allocatedBytes > 0);
+  }
+});
+
+test('an abort does not jump out of a coroutine that a finalizer runs in the last collection', async () => {
+  const source = `local work = coroutine.wrap(function() for i = 1, 10000 do end end)
+    local function litter() setmetatable({ ('a'):rep(100000) }, { __gc = function() work() end }) end
+    collectgarbage() litter() print() while true do end`;
+  const controller = new AbortController();
+  let stopped;
+  const abortAndStop = () => {
+    controller.abort(new Error('enough'));
+    stopped = Module.stopProfile();
+  };
+  Module.startProfile({ devtools: false, memory: true });
+  const onStdout = () => setTimeout(abortAndStop);
+  await assert.rejects(Module.runLua(source, { onStdout, signal: controller.signal }), /enough/);
+  assert.ok(figuresOf(await stopped).byName.litter.retainedBytes < 1000);
+});
 
 test('two runs in one profile retain twice as much, and peak like one', async () => {
   const run = () => Module.runLua('local function keep() Kept = ("a"):rep(1 << 20) end keep()');

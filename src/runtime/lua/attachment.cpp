@@ -60,6 +60,10 @@ class Attachment {
 
   void settle_memory() { heap_.settle(scratch_); }
   void settle_memory_at_return() { settles_at_return_ = true; }
+  bool is_finalizing() const {
+    lua_Debug record;
+    return lua_getstack(scratch_, 0, &record) != 0;
+  }
   /// Lua cannot collect while it is being closed.
   void leave_garbage() { heap_.stop(); }
 
@@ -224,6 +228,11 @@ void settle_memory(lua_State* state) {
 
 void settle_memory_at_return(lua_State* state) {
   if (Attachment* const attachment = Attachment::of(state)) attachment->settle_memory_at_return();
+}
+
+bool is_finalizing_for_profiler(lua_State* state) {
+  const Attachment* const attachment = Attachment::of(state);
+  return attachment != nullptr && attachment->is_finalizing();
 }
 
 }  // namespace wasmscope::lua

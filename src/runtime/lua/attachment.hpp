@@ -1,7 +1,7 @@
 // What a host that runs one script to its end needs beyond wasmscope/lua.h.
 #pragma once
 
-struct lua_State;
+#include <lua.hpp>
 
 namespace wasmscope::lua {
 
@@ -9,5 +9,7 @@ namespace wasmscope::lua {
 void settle_memory(lua_State* state);
 /// Does that when the main thread's outermost call returns, while its local variables still hold their values.
 void settle_memory_at_return(lua_State* state);
+/// Whether a finalizer is running because the profiler has made Lua collect. Nothing may jump out of that.
+bool is_finalizing_for_profiler(lua_State* state);
 
 }  // namespace wasmscope::lua

@@ -128,10 +128,19 @@ struct ScriptLibrary {
 
   static int exit(lua_State* state) {
     Script& script = *Script::current;
-    script.outcome_.exit_code = lua_isboolean(state, 1) ? (lua_toboolean(state, 1) != 0 ? EXIT_SUCCESS : EXIT_FAILURE)
-                                                        : static_cast<int>(luaL_optinteger(state, 1, EXIT_SUCCESS));
-    script.closes_on_exit_ = lua_toboolean(state, 2) != 0;
-    script.halt(state);
+    const int code = lua_isboolean(state, 1) ? (lua_toboolean(state, 1) != 0 ? EXIT_SUCCESS : EXIT_FAILURE)
+                                             : static_cast<int>(luaL_optinteger(state, 1, EXIT_SUCCESS));
+    // After an exit that does not close, stock Lua runs nothing more.
+    if (!script.has_exited_ || script.closes_on_exit_) {
+      script.has_exited_ = true;
+      script.outcome_.exit_code = code;
+      script.closes_on_exit_ = lua_toboolean(state, 2) != 0;
+    }
+    if (!is_finalizing_for_profiler(state)) script.halt(state);
+    // A profile may be in the middle of starting or stopping. An error ends only the finalizer, and the run ends next.
+    script.cancel();
+    lua_setwarnf(state, nullptr, nullptr);
+    return luaL_error(state, "os.exit");
   }
 };
 
@@ -187,6 +196,7 @@ void Script::cancel() {
 
 void Script::on_count(lua_State* state, lua_Debug* /*record*/) {
   Script& script = *current;
+  if ((script.requested_ || script.cancelled_) && is_finalizing_for_profiler(state)) return;
   if (script.requested_ && script.requested_.exchange(false) && script.serve_) script.serve_();
   if (script.cancelled_) script.halt(state);
   if (script.deadline_.time_since_epoch().count() == std::numeric_limits<double>::infinity()) return;
@@ -223,7 +233,7 @@ void Script::halt(lua_State* running) {
 
 bool Script::advance(double slice_ms) {
   if (setjmp(halted_) != 0) {
-    if (std::exchange(closes_on_exit_, false) && open_state_ != nullptr) close();
+    if (closes_on_exit_ && open_state_ != nullptr) close();
     std::fflush(nullptr);
     return true;
   }
@@ -238,7 +248,7 @@ bool Script::advance(double slice_ms) {
     deadline_ += std::chrono::duration<double, std::milli>(std::numeric_limits<double>::infinity());
     settle_memory(state_);
     if (status != LUA_OK) fail();
-    close();
+    if (!has_exited_ || closes_on_exit_) close();
   }
   std::fflush(nullptr);
   return status != LUA_YIELD;
@@ -256,7 +266,8 @@ void Script::fail() {
   lua_pcall(helper, 1, 1, 0);
   const char* const message = lua_isstring(helper, -1) != 0 ? lua_tostring(helper, -1) : "error in error handling";
   if (has_run) luaL_traceback(helper, state_, message, 0);
-  outcome_ = {.exit_code = EXIT_FAILURE, .error = has_run ? lua_tostring(helper, -1) : message};
+  outcome_.error = has_run ? lua_tostring(helper, -1) : message;
+  if (!has_exited_) outcome_.exit_code = EXIT_FAILURE;
   lua_pop(state_, 1);
   // This hands the error to the variables that are to be closed, which may raise another.
   if (lua_resetthread(state_) != LUA_OK && lua_type(state_, -1) == LUA_TSTRING) {

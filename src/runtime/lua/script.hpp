@@ -63,7 +63,8 @@ class Script {
   std::atomic<bool> cancelled_ = false;
   std::atomic<bool> requested_ = false;
   std::function<void()> serve_;
-  bool preempted_ = false;  // the yield under way is ours, not the script's
+  bool preempted_ = false;   // the yield under way is ours, not the script's
+  bool has_exited_ = false;  // it has called os.exit
   bool closes_on_exit_ = false;
   std::chrono::time_point<std::chrono::steady_clock, std::chrono::duration<double, std::milli>> deadline_;
   std::jmp_buf halted_{};
