@@ -54,8 +54,8 @@ wasmscope_token Tracker::enter_slowly(wasmscope_function function, bool seeded, 
   push(function, hooks_.depth());
   if (shown != 0 && seeded) hooks_.seed(known.id);
   if (shown != 0 && !seeded) hooks_.enter(known.id, 0);
-  if (!known.is_builtin && shown == instrument::frame && known.plain_until == 0) {
-    known.plain_until = std::numeric_limits<Work>::max();
+  if (!known.is_builtin && shown == instrument::frame) known.plain_until = std::numeric_limits<Work>::max();
+  if (std::exchange(entered_in_profile_, profile_) != profile_) {
     hooks_.deny(Measure::lines, "only WebAssembly functions have line counts");
   }
   if (is_timed) begin_timing(false, size);

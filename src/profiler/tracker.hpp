@@ -179,6 +179,7 @@ class Tracker final : public Runtime {
   std::vector<wasmscope_stack> free_stacks_;
   std::vector<std::pair<wasmscope_watcher, void*>> watchers_;
   std::uint64_t profile_ = 1;
+  std::uint64_t entered_in_profile_ = 0;  // the latest one that has seen a call
   Random random_;
 };
 

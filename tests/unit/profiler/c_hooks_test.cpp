@@ -1,3 +1,4 @@
+#include <algorithm>
 #include <array>
 #include <stdexcept>
 
@@ -266,6 +267,15 @@ TEST_CASE_METHOD(Embedder, "C hooks: heaps may share addresses, and one that is 
   const Profile profile = recorder.stop();
   CHECK(bytes_by_path(profile) == BytesByPath{{"main", {35, 25}}});
   CHECK(profile.threads[0].peak_bytes == 30);
+}
+
+TEST_CASE_METHOD(Embedder, "C hooks: every profile says why it has no lines, whatever its filters") {
+  for (const ProfileOptions& options : {ProfileOptions{}, {.exclude = {"*"}}, {.trace = {"*"}}}) {
+    recorder.start(options);
+    call("main");
+    CHECK(std::ranges::contains(recorder.stop().capabilities, "only WebAssembly functions have line counts",
+                                &Capability::reason));
+  }
 }
 
 TEST_CASE_METHOD(Embedder, "C hooks: a mark has its time, and is dropped while no profile runs") {
