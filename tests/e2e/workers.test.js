@@ -266,6 +266,22 @@ test('a guest that prints for ever waits for a slow reader', async () => {
   assert.ok(printed > 0 && printed < taken + 4e6, `${printed} printed, ${taken} taken`);
 });
 
+test('with no shared memory, a run rejects once 64 million characters wait, and keeps its profile', async (t) => {
+  globalThis.crossOriginIsolated = false;
+  t.after(() => delete globalThis.crossOriginIsolated);
+  const Module = await createModule();
+  const chunk = 'x'.repeat(50_000);
+  const program = printer(
+    chunk,
+    `(loop $again (call $print (i32.const 1) (i32.const 0) (i32.const ${chunk.length})) (br $again))`,
+  );
+  const onStdout = () => Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, 10);
+  Module.startProfile();
+  await assert.rejects(Module.run(wat(program), { worker: true, onStdout }), /64 million characters are waiting/);
+  const printed = named(await Module.stopProfile(), 'print').calls * chunk.length;
+  assert.ok(printed > 64e6 && printed < 100e6, `${printed} printed`);
+});
+
 test('a page with no shared memory goes on while a guest prints for ever', async (t) => {
   const page = await openPackage(t, browser, host);
   const { reason, mostBetweenTimers } = await page.evaluate(

@@ -87,7 +87,9 @@ export class OutputReceiver {
 
   receive(texts: OutputText[]): void {
     if (this.#backlog > MAX_BACKLOG) {
-      this.#fail(new Error('the program prints faster than its output is taken, and 64 MB of it are waiting'));
+      this.#fail(
+        new Error('the program prints faster than its output is taken, and 64 million characters are waiting'),
+      );
       return;
     }
     for (const { text } of texts) this.#backlog += text.length;
