@@ -85,7 +85,9 @@ test('an entry carries the details of its call', async (t) => {
   assert.equal(first('leaf').Edges, 'sampled, good to 2 ms');
   assert.equal(first('block').Kind, 'Import');
   assert.equal(first('main').Call, 'goes on in a later slice');
-  assert.equal(calls.findLast(({ name }) => name === 'main').properties.Call, 'began in an earlier slice');
+  // Any one call may end so soon after a cut that no sample sees the rest of it.
+  assert.match(calls.findLast(({ name }) => name === 'main').properties.Call, /^began in an earlier slice/);
+  assert.ok(calls.some(({ properties }) => properties.Call === 'began in an earlier slice'));
 });
 
 test('devtools: false draws nothing, and still profiles', async (t) => {
