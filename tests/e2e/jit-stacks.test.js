@@ -315,6 +315,29 @@ const TREE = `(module
       (if (local.tee $n (i32.sub (local.get $n) (i32.const 1)))
         (then (call $left (local.get $n)) (call $right (local.get $n))))))`;
 
+test('repeated calls from JavaScript keep their paths, among many exports and from inside an import', async () => {
+  // The first and the last are 256 apart, and so take turns in the cache of routine entries.
+  const functions = Array.from({ length: 257 }, (_, i) => `(func $f${i} (export "f${i}"))`).join('');
+  const bytes = wat(`(module (import "env" "back" (func $back)) ${functions} (func $run (export "run") (call $back)))`);
+  const back = () => {
+    for (const name of ['f0', 'f0', 'f256', 'f1']) instance.exports[name]();
+  };
+  const { instance } = await Module.instantiate(bytes, { env: { back } });
+  const profile = await profileOf(Module, () => {
+    for (let i = 0; i < 1000; i++) for (const call of [back, back, instance.exports.run]) call();
+  });
+  assert.deepEqual(callsByPath(profile), {
+    f0: 4000,
+    f256: 2000,
+    f1: 2000,
+    run: 1000,
+    'run>back': 1000,
+    'run>back>f0': 2000,
+    'run>back>f256': 1000,
+    'run>back>f1': 1000,
+  });
+});
+
 test('instances of one module share their paths, and so stay under the limit', async () => {
   const Fresh = await createModule();
   const bytes = wat(TREE);

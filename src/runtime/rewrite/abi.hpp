@@ -34,23 +34,25 @@ struct Node {
   std::int32_t untimed_imports = 0;  // how many more import calls from here may go without a look at the clock
   std::int64_t fuel = 0;             // instructions until the next poll, in code that counts them
   std::uint64_t calls = 0;
+  std::int32_t untimed_returns = 0;  // as untimed_imports, for returns to the host, once it has called back from here
+  std::uint32_t is_entered = 0;      // a call through entry_slot is under way, or was ended by a trap
+  Slot entry_slot;                   // what the host calls back through
+  Node* parent = nullptr;
 
   // Rewritten code touches none of these.
+  Node* next_in_bucket = nullptr;
   std::int64_t granted = 0;  // less `fuel`, these are the instructions not yet published
   std::uint64_t published_calls = 0;
-  Node* parent = nullptr;
-  Node* next_in_bucket = nullptr;
   Crossing* import_crossing = nullptr;  // of the calls to the host made here
-  Crossing* return_crossing = nullptr;  // of the returns to the host, once it has called back from here
-  Slot entry_slot;                      // what the host calls back through
+  Crossing* return_crossing = nullptr;  // of the returns to the host
   Slot timed_slot;                      // what a timed function is called through, the second time
   std::uint32_t index = 0;
   std::uint32_t depth : 28 = 0;
-  std::uint32_t is_routine_entry : 1 = false;   // the host has called it in this profile, and it is not timed
   std::uint32_t calls_host_unseen : 1 = false;  // one of its indirect calls has led to the host, past all probes
   std::uint32_t has_room : 1 = false;           // the engine's stack has been seen to have room for the runtime here
-  std::uint32_t is_entered : 1 = false;         // a call through entry_slot is under way, or was ended by a trap
 };
+
+inline constexpr std::uint32_t routine_entry_count = 256;
 
 struct Shared {
   Slot* handoff = nullptr;      // &no_caller, except between a call instruction and its callee's first
@@ -61,6 +63,13 @@ struct Shared {
   Slot no_caller;
   std::int64_t fuel = 0;  // of code that is rewritten for sample mode, where a leaf can thus do without its Node
   std::array<std::uint64_t, Allocator::max_parameters> operands{};  // of the Hooks for memory
+
+  // JavaScript may call in millions of times a second, so rewritten code handles the routine case of that by itself.
+  std::uint64_t unfinished_entries = 0;   // suspended and trapped ones included
+  std::uint32_t is_between_tasks = 1;     // JitRuntime::end_task() is not scheduled
+  const Node* allocating_from = nullptr;  // while an allocator runs: `outside` as it began
+  /// By the low bits of the Tag: an untimed path that the host has called in this profile, or else the root.
+  std::array<Node*, routine_entry_count> routine_entries{};
 };
 
 /// The functions that rewritten code calls, all off its fast path. It imports them as globals, in this order, since
@@ -93,19 +102,28 @@ inline constexpr std::int64_t tick_of_caller = -(std::int64_t{1} << 62);
 /// The layout under wasm32, spelled out so that a native build writes the same code.
 namespace offset {
 inline constexpr std::uint32_t slot_callee = 0, slot_caller = 4, slot_size = 8;
-inline constexpr std::uint32_t tag = 0, untimed_imports = 4, fuel = 8, calls = 16, slots = 80;
+inline constexpr std::uint32_t tag = 0, untimed_imports = 4, fuel = 8, calls = 16, untimed_returns = 24;
+inline constexpr std::uint32_t is_entered = 28, entry_slot = 32, parent = 40, slots = 88;
 inline constexpr std::uint32_t handoff = 0, outside = 4, latest_stay = 8, is_timing = 12, bracketed = 16;
-inline constexpr std::uint32_t no_caller = 20, shared_fuel = 32, operands = 40, shared_size = 72;
+inline constexpr std::uint32_t no_caller = 20, shared_fuel = 32, operands = 40, unfinished_entries = 72;
+inline constexpr std::uint32_t is_between_tasks = 80, allocating_from = 84, routine_entries = 88;
+inline constexpr std::uint32_t shared_size = routine_entries + (4 * routine_entry_count);
 }  // namespace offset
 
 #ifdef __wasm32__
 static_assert(offsetof(Slot, caller) == offset::slot_caller && sizeof(Slot) == offset::slot_size);
 static_assert(offsetof(Node, untimed_imports) == offset::untimed_imports && offsetof(Node, fuel) == offset::fuel &&
-              offsetof(Node, calls) == offset::calls && sizeof(Node) == offset::slots);
+              offsetof(Node, calls) == offset::calls && offsetof(Node, untimed_returns) == offset::untimed_returns &&
+              offsetof(Node, is_entered) == offset::is_entered && offsetof(Node, entry_slot) == offset::entry_slot &&
+              offsetof(Node, parent) == offset::parent && sizeof(Node) == offset::slots);
 static_assert(offsetof(Shared, outside) == offset::outside && offsetof(Shared, latest_stay) == offset::latest_stay &&
               offsetof(Shared, is_timing) == offset::is_timing && offsetof(Shared, bracketed) == offset::bracketed &&
               offsetof(Shared, no_caller) == offset::no_caller && offsetof(Shared, fuel) == offset::shared_fuel &&
-              offsetof(Shared, operands) == offset::operands && sizeof(Shared) == offset::shared_size);
+              offsetof(Shared, operands) == offset::operands &&
+              offsetof(Shared, unfinished_entries) == offset::unfinished_entries &&
+              offsetof(Shared, is_between_tasks) == offset::is_between_tasks &&
+              offsetof(Shared, allocating_from) == offset::allocating_from &&
+              offsetof(Shared, routine_entries) == offset::routine_entries && sizeof(Shared) == offset::shared_size);
 #endif
 
 /// What the runtime needs to know of a function as it was rewritten.

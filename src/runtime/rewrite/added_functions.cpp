@@ -38,12 +38,82 @@ void Probes::call_then(std::uint32_t function, std::uint32_t callee, Cleanup cle
 
 void Probes::write_hook_caller(Hook hook) {
   begin_function(linkage_.hook(hook));
-  out_.u32(0);
+  out_.u32(1).u32(2).u8(type_code::i32);
+  // V8 inlines a tiny function even where it is never called, which makes each slow path large and slow to compile.
+  constexpr int tiny_size = 12;
+  for (int i = 0; i < tiny_size; ++i) out_.op(nop);
   if (hook < Hook::begin_allocation) clear_tick();
+  if (hook == Hook::resolve) try_routine_entry();
+  if (hook == Hook::finish) try_routine_return();
   for (std::uint32_t i = 0; i < Linkage::hook_parameters(hook); ++i) out_.op(local_get, i);
   out_.op(global_get, linkage_.outline().imported_globals + std::to_underlying(hook));
   out_.op(extra::call_ref, linkage_.hook_type(hook)).op(end);
   end_function();
+}
+
+void Probes::load_from(std::uint32_t node, std::uint32_t field) {
+  out_.op(local_get, node);
+  access(i32_load, field);
+}
+
+void Probes::set_entered(std::uint32_t outside, bool is_entered) {
+  out_.op(local_get, outside).op(i32_const, is_entered ? 1 : 0);
+  access(i32_store, offset::is_entered);
+  shared_base();
+  shared_base();
+  access(i64_load, shared(offset::unfinished_entries));
+  out_.op(i64_const, 1).op(is_entered ? i64_add : i64_sub);
+  access(i64_store, shared(offset::unfinished_entries));
+}
+
+/// Does what JitRuntime::enter_from_host() comes to when nothing is new, and then returns.
+void Probes::try_routine_entry() {
+  constexpr std::uint32_t slot = 0, tag = 1, outside = 2, entered = 3;
+  out_.op(block).u8(type_code::empty).op(local_get, slot);
+  constant(shared(offset::no_caller));
+  out_.op(i32_ne).op(br_if, 0).op(local_get, tag);
+  constant(routine_entry_count - 1);
+  out_.op(i32_and).op(i32_const, 2).op(i32_shl);
+  access(i32_load, shared(offset::routine_entries));
+  out_.op(local_tee, entered);
+  access(i32_load, offset::tag);
+  out_.op(local_get, tag).op(i32_ne).op(br_if, 0);
+  load_from(entered, offset::parent);
+  load_shared(offset::outside);
+  out_.op(local_tee, outside).op(i32_ne).op(br_if, 0);
+  load_from(outside, offset::is_entered);
+  for (const std::uint32_t obstacle : {offset::is_timing, offset::is_between_tasks, offset::allocating_from}) {
+    load_shared(obstacle);
+    out_.op(i32_or);
+  }
+  out_.op(br_if, 0);
+
+  out_.op(local_get, outside).op(local_get, entered);
+  access(i32_store, offset::entry_slot + offset::slot_callee);
+  set_entered(outside, true);
+  copy_to_shared(offset::bracketed, slot);
+  shared_base().op(local_get, outside).op(i32_const, offset::entry_slot).op(i32_add);
+  access(i32_store, shared(offset::handoff));
+  out_.op(i32_const, 0).op(return_).op(end);
+}
+
+/// The same for JitRuntime::finish(), at a return to the host that need not be timed.
+void Probes::try_routine_return() {
+  constexpr std::uint32_t slot = 0, outside = 1, left = 2;
+  out_.op(block).u8(type_code::empty).op(local_get, slot);
+  constant(shared(offset::no_caller));
+  out_.op(i32_ne).op(br_if, 0);
+  load_shared(offset::outside);
+  out_.op(local_tee, outside);
+  access(i32_load, offset::untimed_returns);
+  out_.op(local_tee, left).op(i32_const, 0).op(i32_le_s).op(br_if, 0);
+
+  out_.op(local_get, outside).op(local_get, left).op(i32_const, 1).op(i32_sub);
+  access(i32_store, offset::untimed_returns);
+  set_entered(outside, false);
+  copy_to_shared(offset::handoff, slot);
+  copy_to_shared(offset::latest_stay, outside);
+  out_.op(return_).op(end);
 }
 
 void Probes::write_added(Linkage::Added added) {

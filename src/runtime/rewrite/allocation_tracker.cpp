@@ -11,14 +11,15 @@ HeapLedger::Space space_of(std::uint64_t heap) { return heap | HeapLedger::Space
 }  // namespace
 
 bool AllocationTracker::is_in_call(bool from_host) {
-  if (outside_ == nullptr) return false;
+  const Node*& from = shared_.allocating_from;
+  if (from == nullptr) return false;
   // While it is alive, the host gets control only in the imports that it calls.
-  if (shared_.outside == outside_ ? from_host : shared_.outside->depth < outside_->depth) outside_ = nullptr;
-  return outside_ != nullptr;
+  if (shared_.outside == from ? from_host : shared_.outside->depth < from->depth) from = nullptr;
+  return from != nullptr;
 }
 
 void AllocationTracker::begin(std::uint32_t heap, Allocator allocator, std::optional<NodeId> caller) {
-  outside_ = shared_.outside;
+  shared_.allocating_from = shared_.outside;
   awaits_host_entry_ = shared_.handoff == &shared_.no_caller;
   heap_ = heap;
   call_.reset();
@@ -26,7 +27,7 @@ void AllocationTracker::begin(std::uint32_t heap, Allocator allocator, std::opti
 }
 
 void AllocationTracker::end(bool has_returned) {
-  outside_ = nullptr;
+  shared_.allocating_from = nullptr;
   const std::optional<AllocatorCall> call = std::exchange(call_, std::nullopt);
   if (!call || !has_returned) return;
   const auto read_address = [this](std::uint64_t /*address*/) { return shared_.operands[1]; };

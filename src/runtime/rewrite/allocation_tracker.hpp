@@ -13,11 +13,10 @@ namespace wasmscope::rewrite {
 /// Nothing tells of a call that a trap ended, so it is known by where the host has control afterwards.
 class AllocationTracker {
  public:
-  AllocationTracker(Hooks& hooks, const Shared& shared) : hooks_(hooks), shared_(shared) {}
+  AllocationTracker(Hooks& hooks, Shared& shared) : hooks_(hooks), shared_(shared) {}
 
   /// Whether an allocator is running. `from_host` says that the host is what asks to call one.
   bool is_in_call(bool from_host);
-  [[gnu::always_inline]] bool may_be_in_call() const { return outside_ != nullptr; }
   /// An outermost call begins, with Shared::operands. It has no `caller` if it is not to be recorded.
   void begin(std::uint32_t heap, Allocator allocator, std::optional<NodeId> caller);
   void end(bool has_returned);
@@ -27,13 +26,12 @@ class AllocationTracker {
   void close(std::uint32_t heap);
 
   void host_calls_in();
-  void end_task() { outside_ = nullptr; }
+  void end_task() { shared_.allocating_from = nullptr; }
   void profile_changed() { call_.reset(); }
 
  private:
   Hooks& hooks_;
-  const Shared& shared_;
-  const Node* outside_ = nullptr;   // while a call is under way: Shared::outside as it began
+  Shared& shared_;
   bool awaits_host_entry_ = false;  // the host called the meter, and the allocator is yet to find that out
   std::uint32_t heap_ = 0;
   std::optional<AllocatorCall> call_;

@@ -36,7 +36,7 @@ void Crossing::end(double duration_ms, double reading_ms) {
 
 void Crossing::distrust() {
   stride_ = 0;
-  skipped_ = untimed_returns = 0;
+  skipped_ = 0;
 }
 
 }  // namespace wasmscope::rewrite

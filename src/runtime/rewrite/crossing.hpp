@@ -17,8 +17,7 @@ struct Crossing {
   void distrust();
   bool is_sampled() const { return stride_ >= 2; }
 
-  double owed_ms = 0;                // the estimate for untimed stays, as far as it still counts as the guest's time
-  std::int32_t untimed_returns = 0;  // counts down, as Node::untimed_imports does for imports
+  double owed_ms = 0;  // the estimate for untimed stays, as far as it still counts as the guest's time
 
  private:
   double stride_ = 0;  // stays for each one that is timed

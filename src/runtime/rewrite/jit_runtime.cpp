@@ -75,22 +75,11 @@ Node& JitRuntime::child(Node& parent, Tag tag) {
   return node;
 }
 
-/// JavaScript may call in millions of times a second, so the routine case of that makes no call.
 Node* JitRuntime::resolve(Slot& slot, Tag tag) {
-  if (&slot != &shared_.no_caller) return resolve_call(slot, tag);
-  Node& outside = *shared_.outside;
-  Node* node = tree_.find(outside, tag);
-  if (node == nullptr || !node->is_routine_entry || outside.is_entered || shared_.is_timing != 0 ||
-      !is_end_of_task_scheduled_ || allocations_.may_be_in_call()) {
-    return enter_from_host(tag);
-  }
-  outside.entry_slot.callee = node;
-  outside.is_entered = true;
-  ++unfinished_entries_;
-  return call_again(slot, outside.entry_slot);
+  return &slot == &shared_.no_caller ? enter_from_host(tag) : resolve_call(slot, tag);
 }
 
-[[gnu::noinline]] Node* JitRuntime::resolve_call(Slot& slot, Tag tag) {
+Node* JitRuntime::resolve_call(Slot& slot, Tag tag) {
   Node& caller = *slot.caller;
   const Shape& shape = functions_[tag].shape;
   if (shape.is_exported && is_left_over(slot, tag)) return enter_from_host(tag);
@@ -111,7 +100,7 @@ Node* JitRuntime::resolve(Slot& slot, Tag tag) {
 }
 
 /// Has the function's bracket call it through another Slot, and then finish() the one that it came through.
-[[gnu::always_inline]] inline Node* JitRuntime::call_again(Slot& slot, Slot& through) {
+Node* JitRuntime::call_again(Slot& slot, Slot& through) {
   shared_.bracketed = &slot;
   shared_.handoff = &through;
   return nullptr;
@@ -147,48 +136,48 @@ bool JitRuntime::is_left_over(Slot& slot, Tag tag) {
   return *really_open <= known_open;
 }
 
-[[gnu::noinline]] Node* JitRuntime::enter_from_host(Tag tag) {
-  if (shared_.outside->is_entered && shared_.outside->depth != 0) {
+Node* JitRuntime::enter_from_host(Tag tag) {
+  if (shared_.outside->is_entered != 0 && shared_.outside->depth != 0) {
     // The last call from here trapped, and no catch in WebAssembly sees a trap go by.
     if (const auto still_open = open_imports(tag)) close_dead_imports(*still_open);
   }
   Node& outside = *shared_.outside;
-  if (timekeeper_ && outside.is_entered) timekeeper_->after_trap(outside);
+  if (timekeeper_ && outside.is_entered != 0) timekeeper_->after_trap(outside);
   const Shape& shape = functions_[tag].shape;
   Node& node = shape.has_frame ? child(outside, tag) : outside;
   if (shape.has_frame && !shape.is_timed) {
     outside.entry_slot.callee = &node;
-    node.is_routine_entry = true;
+    shared_.routine_entries[tag % routine_entry_count] = &node;
   }
   take_control(node);
   allocations_.host_calls_in();
   if (timekeeper_) introduce(tag);
   ran_uncounted_ |= !shape.is_counted;
-  ++unfinished_entries_;
+  ++shared_.unfinished_entries;
   return call_again(shared_.no_caller, outside.entry_slot);
 }
 
 void JitRuntime::take_control(Node& node) {
-  if (!is_end_of_task_scheduled_) {
+  if (shared_.is_between_tasks != 0) {
     host_.schedule_end_of_task();
-    is_end_of_task_scheduled_ = true;
+    shared_.is_between_tasks = 0;
   }
   end_import(node);
-  shared_.outside->is_entered = true;
+  shared_.outside->is_entered = 1;
 }
 
 void JitRuntime::close_dead_imports(std::uint32_t still_open) {
   std::vector<Node*> open;
   for (Node* node = shared_.outside; node != nullptr; node = node->parent) {
-    if (node->is_entered || node->depth == 0) open.push_back(node);
+    if (node->is_entered != 0 || node->depth == 0) open.push_back(node);
   }
-  for (; open.size() > still_open + 1; open.erase(open.begin())) open.front()->is_entered = false;
+  for (; open.size() > still_open + 1; open.erase(open.begin())) open.front()->is_entered = 0;
   shared_.outside = open.front();
 }
 
 void JitRuntime::finish(Slot& slot) {
   if (&slot == &shared_.no_caller) {
-    --unfinished_entries_;
+    --shared_.unfinished_entries;
     return suspend();
   }
   if (timekeeper_) timekeeper_->end_timed_calls(*slot.caller);
@@ -199,10 +188,15 @@ void JitRuntime::finish(Slot& slot) {
 void JitRuntime::suspend() {
   Node& outside = *shared_.outside;
   shared_.handoff = &shared_.no_caller;
-  outside.is_entered = false;
-  if (!timekeeper_ || timekeeper_->try_return_untimed(outside)) return;
-  probe_stack(outside);
-  timekeeper_->return_to(outside);
+  outside.is_entered = 0;
+  if (!timekeeper_) {
+    outside.untimed_returns = std::numeric_limits<std::int32_t>::max();
+  } else if (--outside.untimed_returns >= 0) {
+    shared_.latest_stay = &outside;
+  } else {
+    probe_stack(outside);
+    timekeeper_->return_to(outside);
+  }
 }
 
 void JitRuntime::resume(Node& node) { take_control(node); }
@@ -316,12 +310,12 @@ void JitRuntime::refuel(Node& node) {
 }
 
 void JitRuntime::end_task() {
-  is_end_of_task_scheduled_ = false;
+  shared_.is_between_tasks = 1;
   close_dead_imports(0);
   allocations_.end_task();
   shared_.handoff = &shared_.no_caller;
   if (timekeeper_) timekeeper_->rest_at(tree_.root());
-  tree_.root().is_entered = false;
+  tree_.root().is_entered = 0;
 }
 
 void JitRuntime::flags_changed() {
@@ -335,7 +329,7 @@ void JitRuntime::flags_changed() {
   mean_fuel_ = (recorder_.is_profiling() ? hooks_.poll_period_ms() : idle_period_ms) * instructions_per_ms;
   shared_.fuel = draw_fuel();
   shared_stretch_ = min_stretch;
-  if (recorder_.is_profiling() && unfinished_entries_ == 0 && tree_.is_half_full()) {
+  if (recorder_.is_profiling() && shared_.unfinished_entries == 0 && tree_.is_half_full()) {
     tree_.clear();
     shared_.handoff = &shared_.no_caller;
     shared_.outside = shared_.no_caller.callee = &tree_.root();
@@ -343,11 +337,11 @@ void JitRuntime::flags_changed() {
   for (Node* node : tree_.nodes()) {
     node->calls = node->published_calls = 0;
     node->granted = node->fuel = 0;
-    node->untimed_imports = 0;
-    node->is_routine_entry = false;
+    node->untimed_imports = node->untimed_returns = 0;
     node->import_crossing = node->return_crossing = nullptr;
     refuel(*node);
   }
+  shared_.routine_entries.fill(&tree_.root());
   ran_uncounted_ = false;
   doubts_left_ = max_doubts;
   allocations_.profile_changed();

@@ -94,9 +94,7 @@ class JitRuntime final : private Runtime {
   double mean_fuel_ = 0;
   std::int64_t shared_stretch_ = 0;  // scales the shared fuel
   Random random_;
-  std::uint64_t unfinished_entries_ = 0;  // suspended and trapped ones included
   std::uint32_t doubts_left_ = 0;
-  bool is_end_of_task_scheduled_ = false;
   bool attends_at_polls_ = false;
   bool ran_uncounted_ = false;
 };

@@ -10,7 +10,7 @@ namespace wasmscope::rewrite {
 
 /// The indices of the rewritten module. After its own functions come one caller for each Hook, a thunk for each import
 /// that leaves rewritten code, a meter for each allocator, and a bracket for each function that is timed or that the
-/// host may call.
+/// host may call. Nothing refers to any function after those.
 class Linkage {
  public:
   static constexpr std::uint32_t none = ~0U;

@@ -76,6 +76,10 @@ class Probes {
   std::uint32_t scratch(bool is_64);
   void store_operand(std::uint32_t place, std::uint32_t local, bool is_64);
 
+  void load_from(std::uint32_t node, std::uint32_t field);
+  void set_entered(std::uint32_t outside, bool is_entered);
+  void try_routine_entry();
+  void try_routine_return();
   void write_thunk(std::uint32_t function);
   void write_meter(std::uint32_t function);
   void write_bracket(std::uint32_t function);

@@ -119,11 +119,19 @@ class ModuleRewriter {
     begin("heap", ExternKind::global).u8(type_code::i32).u8(0);
   }
 
-  std::uint32_t added_functions() const { return hook_count + linkage_.added().size(); }
+  /// Probes about double a function's size, so V8 would no longer inline much that it did. It allows ten times as much
+  /// in a module where half of the functions are small, which these empty ones see to.
+  std::uint32_t fillers() const {
+    constexpr std::uint32_t far_below_engine_limits = 100'000;
+    return std::min<std::uint32_t>(outline_.module.functions.size(), far_below_engine_limits);
+  }
+
+  std::uint32_t added_functions() const { return hook_count + linkage_.added().size() + fillers(); }
 
   void write_function_types(Writer& out) const {
     for (std::uint8_t i = 0; i < hook_count; ++i) out.u32(linkage_.hook_type(Hook{i}));
     for (const Linkage::Added& added : linkage_.added()) out.u32(outline_.module.functions[added.original].type);
+    for (std::uint32_t i = fillers(); i > 0; --i) out.u32(linkage_.hook_type(Hook::finish));
   }
 
   void write_code() {
@@ -138,6 +146,7 @@ class ModuleRewriter {
     }
     for (std::uint8_t i = 0; i < hook_count; ++i) probes_.write_hook_caller(Hook{i});
     for (const Linkage::Added& added : linkage_.added()) probes_.write_added(added);
+    for (std::uint32_t i = fillers(); i > 0; --i) code_.u32(2).u32(0).op(wasm::Opcode::end);
 
     for (std::uint32_t function = 0; function < count; ++function) {
       Shape& shape = shapes[function];

@@ -83,8 +83,7 @@ void Timekeeper::begin_import(Node& node) {
 }
 
 void Timekeeper::return_to(Node& outside) {
-  Crossing& crossing = crossing_at(outside.return_crossing);
-  crossing.untimed_returns = begin_stay(outside, crossing);
+  outside.untimed_returns = begin_stay(outside, crossing_at(outside.return_crossing));
   shared_.latest_stay = &outside;
 }
 
@@ -145,7 +144,7 @@ void Timekeeper::after_trap(Node& outside) {
 }
 
 void Timekeeper::rest_at(Node& outside) {
-  if (outside.is_entered) after_trap(outside);
+  if (outside.is_entered != 0) after_trap(outside);
   if (shared_.is_timing == 0) {
     catch_up();
   } else if (stay_.is_known_to_hooks && stay_.node == &outside) {
@@ -162,7 +161,7 @@ double Timekeeper::catch_up() {
   Node* node = std::exchange(shared_.latest_stay, nullptr);
   if (node != nullptr && read_at_ms_ - previous_ms > overdue_ms) {
     give(*node, read_at_ms_ - previous_ms);
-    node->untimed_imports = 0;
+    node->untimed_imports = node->untimed_returns = 0;
     if (node->import_crossing != nullptr) node->import_crossing->distrust();
     if (node->return_crossing != nullptr) node->return_crossing->distrust();
   }

@@ -35,15 +35,10 @@ class Timekeeper {
   /// `allocator` if it has one.
   NodeId path_for_bytes(const Node& node, const TaggedFunction* allocator);
 
-  /// The host gets control: in an import, or because a call from `outside` has returned. The first is called only when
-  /// Node::untimed_imports has run out, and the second when try_return_untimed() fails.
+  /// The host gets control: in an import, or because a call from `outside` has returned. They are needed only when
+  /// Node::untimed_imports, or Node::untimed_returns, has run out.
   void begin_import(Node& node);
   void return_to(Node& outside);
-  [[gnu::always_inline]] bool try_return_untimed(Node& outside) {
-    if (outside.return_crossing == nullptr || --outside.return_crossing->untimed_returns < 0) return false;
-    shared_.latest_stay = &outside;
-    return true;
-  }
   /// The guest gets control, and is at `node`. Needed only while Shared::is_timing is set.
   void end_stay(Node& node);
   /// A trap gave the host control, unseen, at some time since the clock was read.

@@ -72,6 +72,15 @@ TEST_CASE("an excluded function only counts and polls, and straight code counts 
   CHECK(count_in_straight(0, subtract_five) == 1);
 }
 
+TEST_CASE("V8 finds half of the functions small, and no caller of a hook tiny") {
+  const Outline original(wasm::assemble(program));
+  const Outline result = outline_of(rewrite(original, plan_for(original)).module);
+  const std::size_t own = original.module.functions.size();
+  const auto added = std::span(result.module.functions).subspan(own);
+  for (const auto& caller : added.first(hook_count)) CHECK(caller.body.size >= 12);
+  for (const auto& filler : added.last(own)) CHECK(filler.body.size == 2);
+}
+
 TEST_CASE("an unknown instruction is refused by its code") {
   std::vector<std::uint8_t> bytes = wasm::assemble("(module (func nop))", {.names = false});
   bytes[bytes.size() - 2] = 0xe0;
