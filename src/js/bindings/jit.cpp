@@ -110,7 +110,8 @@ std::vector<InstrumentationFlags> flags_by_filter(FunctionId first, std::uint32_
 
 std::vector<std::optional<Allocator>> allocators_of(const rewrite::Outline& outline,
                                                     const symbols::ModuleSymbols& symbols,
-                                                    const ProfileOptions& fixed) {
+                                                    rewrite::LoadedModule& module) {
+  const std::vector<std::string>& named = module.fixed.allocators;
   const auto are_integers = [&outline](wasm::ByteRange types) {
     return std::ranges::all_of(outline.module.view(types), [](std::uint8_t type) {
       return type == rewrite::type_code::i32 || type == rewrite::type_code::i64;
@@ -119,8 +120,12 @@ std::vector<std::optional<Allocator>> allocators_of(const rewrite::Outline& outl
   std::vector<std::optional<Allocator>> allocators(outline.module.functions.size());
   for (std::uint32_t index = 0; index < allocators.size(); ++index) {
     const rewrite::Signature& type = outline.signature(index);
-    if (!are_integers(type.params) || !are_integers(type.results)) continue;
-    allocators[index] = find_allocator(symbols.name(index), type.param_count, type.result_count, fixed.allocators);
+    const std::string name = symbols.name(index);
+    if (are_integers(type.params) && are_integers(type.results)) {
+      allocators[index] = find_allocator(name, type.param_count, type.result_count, named);
+    }
+    if (allocators[index]) continue;
+    if (auto reason = why_passed_over(name, named)) module.passed_over.push_back(std::move(*reason));
   }
   return allocators;
 }
@@ -172,7 +177,7 @@ val rewrite_module(const val& bytes, const val& options) {
     const auto symbols = std::make_shared<const symbols::ModuleSymbols>(outline.module.bytes);
     const FunctionId first = register_rewritten(outline, symbols, module.name, std::move(import_names));
     plan.flags = flags_by_filter(first, outline.module.functions.size(), module.fixed);
-    if (module.fixed.wants_memory()) plan.allocators = allocators_of(outline, *symbols, module.fixed);
+    if (module.fixed.wants_memory()) plan.allocators = allocators_of(outline, *symbols, module);
     const rewrite::Rewritten rewritten =
         rewrite_with_tags(outline, plan, std::move(module), first, options["key"].as<std::string>());
 

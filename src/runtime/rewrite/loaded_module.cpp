@@ -37,6 +37,7 @@ void LoadedModule::introduce(Recorder& recorder, Hooks& hooks) {
   }
   if (!asked->wants_memory()) return;
   if (has_allocator) hooks.offer(Measure::memory);
+  for (const std::string& reason : passed_over) hooks.deny(Measure::memory, reason);
   if (!fixed.wants_memory() || !are_among(asked->allocators, fixed.allocators)) {
     hooks.deny(Measure::memory, concat(name, " was instantiated without ",
                                        fixed.wants_memory() ? "these allocators" : "the memory option",

@@ -2,6 +2,7 @@
 
 #include <cstdint>
 #include <string>
+#include <vector>
 
 #include "profiler/hooks.hpp"
 
@@ -13,7 +14,8 @@ struct LoadedModule {
   void introduce(Recorder& recorder, Hooks& hooks);
 
   std::string name;
-  ProfileOptions fixed;  // what it was rewritten for
+  ProfileOptions fixed;                  // what it was rewritten for
+  std::vector<std::string> passed_over;  // a reason for each named allocator that does not fit its kind
   std::uint32_t function_count = 0;
   bool has_allocator = false;
   bool is_introduced = false;
