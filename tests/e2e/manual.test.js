@@ -57,6 +57,7 @@ const FILES = {
   'profile.json.gz': gzipSync(stored),
   'index.html': `<script type="importmap">${JSON.stringify({ imports: MODULES })}</script>`,
   'package.json': readFileSync(join(root, 'package.json')),
+  'src/js/node-entry.js': readFileSync(join(root, 'src/js/node-entry.js')),
   // 130 is its status after the stand-in's Ctrl-C.
   'build/bin/wasmscope': `#!/bin/sh
     sh -c 'SERVER=$$ BROWSER="$PWD/browser.js" exec "$0" "$@"' '${command}' "$@" || [ $? = 130 ]`,
