@@ -155,3 +155,14 @@ test('memory is unavailable, with the reason, where it was not fixed or there is
   const run = () => Module.run(PROGRAM, { engine: 'jit', invoke: 'run' });
   await assert.rejects(profileOf(Module, run, { require: 'lines' }), /only the interpreter counts lines/);
 });
+
+test("the user hears of a named allocator whose signature is not its kind's", async () => {
+  const options = { memory: true, allocators: ['give_back', 'scale=free'] };
+  const bytes = wat(`(module ${HEAP} (func $give_back (param i32)) (func $scale (param f32)) (func (export "run")))`);
+  const { instance } = await Module.instantiate(bytes, {}, options);
+  const profile = await profileOf(Module, instance.exports.run, options);
+  assert.deepEqual(profile.summary().warnings, [
+    'Bytes may be missing: the allocator "give_back" lacks the parameters or the result of malloc.',
+    'Bytes may be missing: the allocator "scale=free" lacks the parameters or the result of free.',
+  ]);
+});
