@@ -3,8 +3,8 @@ function(wasmscope_app name suffix)
   cmake_parse_arguments(PARSE_ARGV 2 arg "" "" "OPTIONS;LINK_OPTIONS")
   add_executable(app_${name} collatz.cpp)
   target_compile_options(app_${name} PRIVATE -O2 ${arg_OPTIONS})
-  # Emscripten would spend minutes on building a libc++ for each variant.
-  target_link_options(app_${name} PRIVATE -O2 -nostdlib++ ${arg_OPTIONS} ${arg_LINK_OPTIONS})
+  # Emscripten would spend minutes on building a libc++ for each variant. It ignores the usual -nostdlib++.
+  target_link_options(app_${name} PRIVATE -O2 -nostdlibxx ${arg_OPTIONS} ${arg_LINK_OPTIONS})
   cmake_path(REPLACE_FILENAME PROJECT_BINARY_DIR apps OUTPUT_VARIABLE folder)
   set_target_properties(app_${name} PROPERTIES OUTPUT_NAME ${name} SUFFIX ${suffix} RUNTIME_OUTPUT_DIRECTORY ${folder}
                                                EXPORT_COMPILE_COMMANDS OFF)

@@ -14,7 +14,6 @@ T* used(T* block) {
 
 }  // namespace
 
-// NOLINTBEGIN(clang-analyzer-unix.Malloc, clang-analyzer-cplusplus.NewDeleteLeaks): the leaks are the point
 extern "C" {
 
 [[gnu::noinline]] void leaky() { used(std::malloc(1000)); }
@@ -38,4 +37,3 @@ int main() {
     tidy();
   }
 }
-// NOLINTEND(clang-analyzer-unix.Malloc, clang-analyzer-cplusplus.NewDeleteLeaks)

@@ -6,7 +6,7 @@ set_target_properties(spec_runner PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_
 if(EMSCRIPTEN)
   # The checkout is an npm package of ES modules, in which Node would take a .js file for one.
   set_target_properties(spec_runner PROPERTIES SUFFIX .cjs)
-  target_link_options(spec_runner PRIVATE -sNODERAWFS -sEXIT_RUNTIME -sALLOW_MEMORY_GROWTH -sMAXIMUM_MEMORY=4GB)
+  target_link_options(spec_runner PRIVATE -O1 -sNODERAWFS -sEXIT_RUNTIME -sALLOW_MEMORY_GROWTH -sMAXIMUM_MEMORY=4GB)
   set(engine node)
 endif()
 
