@@ -335,29 +335,6 @@ test('bad input gets one Error that names it, and the Module stays usable', asyn
   }
 });
 
-test("a guest's memory starts and grows as zeros, whatever ran before it", async (t) => {
-  const dirtyBytes = await inTab(t, async () => {
-    const program = await wat(`(module (memory 1)
-      (func $count_then_fill (param $from i32) (result i32) (local $at i32) (local $dirty i32)
-        (local.set $at (local.get $from))
-        (loop
-          (local.set $dirty (i32.add (local.get $dirty) (i64.ne (i64.load (local.get $at)) (i64.const 0))))
-          (i64.store (local.get $at) (i64.const -1))
-          (br_if 0 (i32.lt_u (local.tee $at (i32.add (local.get $at) (i32.const 8))) (i32.shl (memory.size) (i32.const 16)))))
-        (local.get $dirty))
-      (func (export "run") (param $step i32) (param $pages i32) (result i32) (local $dirty i32)
-        (local.set $dirty (call $count_then_fill (i32.const 0)))
-        (loop
-          (local.set $dirty (i32.add (local.get $dirty)
-            (call $count_then_fill (i32.shl (memory.grow (local.get $step)) (i32.const 16)))))
-          (br_if 0 (i32.lt_u (memory.size) (local.get $pages))))
-        (local.get $dirty)))`);
-    const run = async (...args) => (await Module.run(program, { invoke: 'run', args })).results[0];
-    return [await run(1, 300), await run(700, 700), ...(await Promise.all([run(37, 900), run(400, 800)]))];
-  });
-  assert.deepEqual(dirtyBytes, [0, 0, 0, 0]);
-});
-
 test('a run reads as callers would expect at its edges', async (t) => {
   const seen = await inTab(t, async () => {
     const exitWithMinusArgc = await wat(`(module

@@ -51,7 +51,8 @@ bool LinearMemory::reserve(std::uint32_t pages) {
   if (moved == nullptr) return false;
   data_ = static_cast<std::uint8_t*>(moved);
   const std::size_t used_before = heap_end - std::min(heap_end, reinterpret_cast<std::uintptr_t>(moved));
-  untouched_from_ = std::max<std::size_t>(used_before, reserved_pages_ * page_size);
+  // realloc also copies the few bytes by which the old block was larger than we asked.
+  untouched_from_ = std::max<std::size_t>(used_before, (reserved_pages_ + 1) * page_size);
   reserved_pages_ = pages;
   return true;
 }
