@@ -30,7 +30,8 @@ set(whole ${CMAKE_CURRENT_BINARY_DIR}/whole.wasm) # not split, for auto.js, whic
 set(split_core ${PROJECT_SOURCE_DIR}/cmake/split-core.js)
 set(demangler $<TARGET_FILE:wasmscope_demangle_module>)
 set(npm_bin ${PROJECT_SOURCE_DIR}/node_modules/.bin)
-set(bundle ${npm_bin}/esbuild --bundle --target=es2023 --minify --log-level=warning
+# Node prints the whole line of an uncaught error, so lines are kept short.
+set(bundle ${npm_bin}/esbuild --bundle --target=es2023 --minify --line-limit=500 --log-level=warning
            --alias:wasmscope-glue=$<TARGET_FILE:wasmscope_core> --external:./lua/index.js --external:./control/index.js
            --outdir=${dist})
 file(GLOB_RECURSE typescript CONFIGURE_DEPENDS *.ts)
@@ -62,7 +63,7 @@ function(wasmscope_bundle_apart folder alias module)
   add_custom_command(
     OUTPUT ${dist}/${folder}/index.js
     COMMAND ${npm_bin}/esbuild ${folder}/index.ts --bundle --format=esm --target=es2023 --minify-syntax
-            --minify-whitespace --log-level=warning --loader:.wasm=binary --alias:${alias}=$<TARGET_FILE:${module}>
+            --minify-whitespace --line-limit=500 --log-level=warning --loader:.wasm=binary --alias:${alias}=$<TARGET_FILE:${module}>
             --outfile=${dist}/${folder}/index.js
     ${ARGN}
     DEPENDS ${module} ${dist}/index.js

@@ -29,6 +29,12 @@ test("the engine's compiling of our interpreter is not the first function's time
   assert.ok(Math.min(...shares) < 0.03, `its shares of the whole first run: ${shares}`);
 });
 
+test('an uncaught error in Node does not bury its message under our code', async () => {
+  const script = `await (await (await import('wasmscope')).default()).run(new Uint8Array());`;
+  const run = promisify(execFile)(process.execPath, ['--input-type=module', '--eval', script], { cwd: root });
+  await assert.rejects(run, ({ stderr }) => stderr.includes('the file is empty') && stderr.length < 5000);
+});
+
 test('in Node a timer can abort an endless loop, and what needs a page says so', async () => {
   const Module = await createModule();
   const bytes = readFileSync(assemble(ENDLESS));
