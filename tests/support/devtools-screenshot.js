@@ -21,11 +21,13 @@ async function showOurTrack(json) {
 
   const { extensionTrackData } = panel.getParsedTraceForLayoutTests().ExtensionTraceData;
   const calls = extensionTrackData[0].entriesByTrack['Calls (sqlite.wasm)'];
-  // Show the stretch with the most calls in it, close enough to read their names.
+  // Show the stretch with the most calls in it, close enough to read their names. Early ones are full of the gaps in
+  // which functions are translated.
+  const warm = calls[0].ts + (calls.at(-1).ts - calls[0].ts) / 3;
   const range = 12_000;
   const within = (min) => calls.filter(({ ts, dur }) => ts >= min && ts + dur <= min + range && dur > 400);
   const [busiest] = calls
-    .filter(({ dur }) => dur > 400)
+    .filter(({ ts, dur }) => ts > warm && dur > 400)
     .map(({ ts }) => ({ min: ts, entries: within(ts) }))
     .sort((a, b) => b.entries.length - a.entries.length);
   const { min, entries } = busiest;
