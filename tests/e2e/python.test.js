@@ -212,6 +212,18 @@ def main(start): inner(start); step()`);
   assert.deepEqual(figuresOf(await Module.stopProfile()).calls, { 'main > inner > step': 1, 'main > step': 1 });
 });
 
+test('a poll that falls on the very start of the outermost call does not enter it twice', async () => {
+  const main = define('def step(): pass\ndef main(): step()');
+  const { HEAPU32, __Py_emscripten_signal_clock: countdown } = pyodide._module;
+  const { calls } = await record(Module, () => {
+    for (let checksLeft = 0; checksLeft < 4; checksLeft++) {
+      HEAPU32[countdown >>> 2] = checksLeft;
+      main();
+    }
+  });
+  assert.deepEqual(calls, { main: 4, 'main > step': 4 });
+});
+
 test("an error keeps Python's message and the profile", async () => {
   const { calls } = await record(Module, () => {
     assert.throws(() => pyodide.runPython('x = = 1'), /SyntaxError: invalid syntax/);

@@ -87,6 +87,7 @@ static struct {
   wasmscope_mode mode;
   Frame* frames;
   uint32_t depth, capacity;
+  bool woke_at_poll;  // Python checks for signals before it reports a start, so the poll may have seen that frame
   Object* known[known_objects];
   int extra_index;
   void* extra;
@@ -204,11 +205,17 @@ __attribute__((noinline)) static void catch_up(uint32_t skipped) {
   }
 }
 
+static inline bool may_be_outermost_start(void) {
+  if (state.depth != 0 && !state.woke_at_poll) return false;
+  state.woke_at_poll = false;
+  return true;
+}
+
 // The callbacks, in the vectorcall convention. They return immortal objects, which need no new reference.
 #define CALLBACK(name) EMSCRIPTEN_KEEPALIVE Object* name(Object* self, Object** args, size_t count, Object* keywords)
 
 CALLBACK(exact_enter) {
-  if (state.depth == 0) catch_up(1);
+  if (may_be_outermost_start()) catch_up(1);
   push(args[0], true, wasmscope_enter(function_of_code(args[0])));
   return state.known[none];
 }
@@ -254,7 +261,7 @@ CALLBACK(exact_return) {
 }
 
 CALLBACK(sample_enter) {
-  if (state.depth != 0) return state.known[disable];
+  if (!may_be_outermost_start()) return state.known[disable];
   catch_up(0);
   return state.known[none];
 }
@@ -335,6 +342,7 @@ static void watch_again_after_stall(void) {
 /// Python has checked for signals this often. Returns how many more checks may pass.
 EMSCRIPTEN_KEEPALIVE uint32_t poll(uint32_t checks) {
   enum { steps_per_check = 4 };
+  if (state.depth == 0) state.woke_at_poll = true;
   if (state.mode == WASMSCOPE_SAMPLE || state.depth == 0) catch_up(0);
   if (state.mode == WASMSCOPE_EXACT) return wasmscope_poll(checks * steps_per_check) / steps_per_check;
   watch_again_after_stall();
