@@ -28,6 +28,7 @@ set(dist ${PROJECT_SOURCE_DIR}/dist)
 set(linked ${CMAKE_CURRENT_BINARY_DIR}/wasmscope.wasm)
 set(whole ${CMAKE_CURRENT_BINARY_DIR}/whole.wasm) # not split, for auto.js, which is one file
 set(split_core ${PROJECT_SOURCE_DIR}/cmake/split-core.js)
+set(rejoin_urls ${PROJECT_SOURCE_DIR}/cmake/rejoin-urls.js)
 set(demangler $<TARGET_FILE:wasmscope_demangle_module>)
 set(npm_bin ${PROJECT_SOURCE_DIR}/node_modules/.bin)
 # Node prints the whole line of an uncaught error, so lines are kept short.
@@ -42,6 +43,7 @@ add_custom_command(
   COMMAND ${bundle} index.ts wasi-shim=wasi/wasi-shim.ts --format=esm --external:./wasi-shim.js
   COMMAND ${bundle} control/index=control/index.ts --format=esm
   COMMAND ${bundle} worker.ts --format=esm
+  COMMAND node ${rejoin_urls} ${dist}/index.js ${dist}/worker.js
   COMMAND ${bundle} auto-node.ts --format=esm --external:./auto.js
   COMMAND wasm-strip ${linked} -o ${whole}
   COMMAND ${bundle} auto.ts --format=iife --loader:.wasm=binary --inject:./script-url.ts
@@ -50,7 +52,7 @@ add_custom_command(
           ${dist}/wasi-shim.LICENSE
   COMMAND ${CMAKE_COMMAND} -E copy ${demangler} ${dist}
   COMMAND node ${split_core} ${linked} ${dist}/wasmscope.wasm ${dist}/formats.wasm
-  DEPENDS ${split_core} wasmscope_core wasmscope_demangle_module ${typescript} tsconfig.json
+  DEPENDS ${split_core} ${rejoin_urls} wasmscope_core wasmscope_demangle_module ${typescript} tsconfig.json
           ${PROJECT_SOURCE_DIR}/tsconfig.json
   WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR}
   COMMENT "Bundling dist/"
@@ -63,8 +65,9 @@ function(wasmscope_bundle_apart folder alias module)
   add_custom_command(
     OUTPUT ${dist}/${folder}/index.js
     COMMAND ${npm_bin}/esbuild ${folder}/index.ts --bundle --format=esm --target=es2023 --minify-syntax
-            --minify-whitespace --line-limit=500 --log-level=warning --loader:.wasm=binary --alias:${alias}=$<TARGET_FILE:${module}>
-            --outfile=${dist}/${folder}/index.js
+            --minify-whitespace --line-limit=500 --log-level=warning --loader:.wasm=binary
+            --alias:${alias}=$<TARGET_FILE:${module}> --outfile=${dist}/${folder}/index.js
+    COMMAND node ${rejoin_urls} ${dist}/${folder}/index.js
     ${ARGN}
     DEPENDS ${module} ${dist}/index.js
     WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR}
