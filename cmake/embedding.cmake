@@ -20,14 +20,11 @@ function(wasmscope_add_javascript_api root)
   set(generated ${CMAKE_CURRENT_BINARY_DIR}/wasmscope-js)
   set(pre_js ${generated}/pre.js)
   file(GLOB_RECURSE typescript CONFIGURE_DEPENDS ${js}/*.ts)
-  # The project's own glue loads the module, so the package's loader is left out.
-  file(CONFIGURE OUTPUT ${generated}/no-glue.js CONTENT "export default undefined;")
   # Emscripten's optimiser rejects some modern JavaScript, so it gets to see only the call of the bundle.
   file(CONFIGURE OUTPUT ${generated}/install.js CONTENT "wasmscopeInstall(Module);")
   add_custom_command(OUTPUT ${pre_js}
     COMMAND ${esbuild} ${js}/embedded.ts --bundle --format=iife --target=es2020 --log-level=error
-            --alias:wasmscope-glue=${generated}/no-glue.js --outfile=${pre_js}
-            "--banner:js=function wasmscopeInstall(Module) {" "--footer:js=}"
+            --outfile=${pre_js} "--banner:js=function wasmscopeInstall(Module) {" "--footer:js=}"
     DEPENDS ${typescript}
     VERBATIM)
 

@@ -1,5 +1,5 @@
 // node split-core.js LINKED CORE FORMATS: moves the reader of stored profiles and the rarer writers out of the linked
-// module, with whatever only they call. The two halves share one memory and table: see loadCore in src/js/core.ts.
+// module, with whatever only they call. The two halves share one memory and table: see loadCore in src/js/load.ts.
 import { execFileSync } from 'node:child_process';
 import { writeFileSync } from 'node:fs';
 

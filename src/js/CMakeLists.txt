@@ -12,7 +12,7 @@ target_link_options(wasmscope_core PRIVATE
   --profiling-funcs -Wl,--no-demangle # for split-core.js
   -sALLOW_MEMORY_GROWTH -sMAXIMUM_MEMORY=4GB -sSTACK_SIZE=1MB
   -sDYNAMIC_EXECUTION=0 -sTEXTDECODER=2
-  # core.ts reads the binary, so the glue needs no Node imports, which would trouble bundlers.
+  # load.ts reads the binary, so the glue needs no Node imports, which would trouble bundlers.
   -sENVIRONMENT=web,worker -sINCOMING_MODULE_JS_API=instantiateWasm
   -sEXPORTED_RUNTIME_METHODS=FS,MEMFS,HEAPU8,wasmTable -sALLOW_TABLE_GROWTH)
 

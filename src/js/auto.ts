@@ -2,10 +2,11 @@
 import wasmBinary from 'wasmscope-binary';
 import demanglerBinary from 'wasmscope-demangler';
 import { check, checkOptions, text } from './checks.js';
-import { type Core, instantiateOwn } from './core.js';
+import type { Core } from './core.js';
 import { equipWithDemangler } from './demangle/load.js';
 import { patchEntryPoints } from './jit/entry-points.js';
 import { native } from './jit/native.js';
+import { instantiateOwn } from './load.js';
 import { assembleModule, type Module } from './module.js';
 import { PROFILE_RULES } from './profiler.js';
 import { isCommand } from './workers/messages.js';

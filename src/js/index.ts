@@ -1,5 +1,5 @@
 import { checkOptions, either, type Rules, text } from './checks.js';
-import { loadCore } from './core.js';
+import { loadCore } from './load.js';
 import { assembleModule, type Module } from './module.js';
 
 export type { FunctionOptions, Hooks } from './hooks.js';

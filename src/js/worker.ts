@@ -1,8 +1,9 @@
 // The entry point of dist/worker.js: the worker that `run` starts for one job.
-import { loadCore } from './core.js';
+
 import { runHere } from './engines.js';
 import { attendantsOf } from './jit/attendants.js';
 import { Jit } from './jit/jit.js';
+import { loadCore } from './load.js';
 import { Profiler } from './profiler.js';
 import { startTimer } from './timer.js';
 import { openMailbox } from './workers/mailbox.js';

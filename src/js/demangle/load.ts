@@ -1,7 +1,8 @@
 // Gives the core its demangler: a module apart, since it is large and most linkers have demangled already.
 import { type Binary, toBytes } from '../bytes.js';
-import { type Core, compileOwn, once } from '../core.js';
+import type { Core } from '../core.js';
 import { native } from '../jit/native.js';
+import { compileOwn, once } from '../load.js';
 
 /** See module.cpp. */
 interface Demangler {

@@ -1,9 +1,10 @@
 // Runs a script on Lua, in an instance of its own that records into the core. Loaded at the first runLua().
 import { type Binary, toBytes } from '../bytes.js';
 import { binary, check, checkOptions, either, type Rules, text } from '../checks.js';
-import { compileOwn, instantiateOwn, type WithFiles } from '../core.js';
+import type { WithFiles } from '../core.js';
 import { type Hooks, KINDS, MODES, wasmImports } from '../hooks.js';
 import { GuestFolder } from '../interpreter/folder.js';
+import { compileOwn, instantiateOwn } from '../load.js';
 import { type Output, textOutput } from '../output.js';
 import { pause } from '../pause.js';
 import { RUN_RULES } from '../run.js';
