@@ -1,6 +1,8 @@
 // Gives the event loop its turn.
 
 const MAX_TIMER_MS = 2 ** 31 - 1;
+/** Under the 50 ms at which a task counts as long; each slice also cuts the spans of long calls. */
+const SLICE_MS = 30;
 
 /** Unlike a timer, a message is not delayed when nested or in a background tab. */
 function nextTask(): Promise<void> {
@@ -37,4 +39,22 @@ export async function pause(ms: number, signal: AbortSignal | undefined): Promis
   if (ms >= 1 && !signal?.aborted) await timer(Math.min(Math.floor(ms), MAX_TIMER_MS), signal);
   // Also after a timer: browsers stretch timers to 4 ms once five have each been set by the last.
   await nextTask();
+}
+
+/** Gives a guest slices of time, each in a task of its own, until it has finished. An abort calls `cancel`. */
+export async function runInSlices(
+  advance: (sliceMs: number) => { finished: boolean; sleepMs: number },
+  cancel: () => void,
+  signal: AbortSignal,
+): Promise<void> {
+  signal.addEventListener('abort', cancel);
+  try {
+    let progress = { finished: false, sleepMs: 0 };
+    while (!progress.finished) {
+      await pause(progress.sleepMs, signal);
+      progress = advance(SLICE_MS);
+    }
+  } finally {
+    signal.removeEventListener('abort', cancel);
+  }
 }

@@ -2,27 +2,15 @@
 import { type Binary, toBytes } from '../bytes.js';
 import { type Core, type CoreProgram, unwrap } from '../core.js';
 import { guestOutput } from '../output.js';
-import { pause } from '../pause.js';
+import { runInSlices } from '../pause.js';
 import { commandLine, type RunOptions, type RunResult, TRAP_EXIT_CODE } from '../run.js';
 import { GuestFolder } from './folder.js';
 import { Linker } from './imports.js';
 import { Values } from './values.js';
 
-/** Under the 50 ms at which a task counts as long; each slice also cuts the spans of long calls. */
-const SLICE_MS = 30;
-
-async function drive(program: CoreProgram, signal: AbortSignal): Promise<void> {
-  const cancel = () => program.cancel();
-  signal.addEventListener('abort', cancel);
-  try {
-    let progress = { finished: false, sleepMs: 0 };
-    while (!progress.finished) {
-      await pause(progress.sleepMs, signal);
-      progress = unwrap(program.advance(SLICE_MS));
-    }
-  } finally {
-    signal.removeEventListener('abort', cancel);
-  }
+function drive(program: CoreProgram, signal: AbortSignal): Promise<void> {
+  const advance = (sliceMs: number) => unwrap(program.advance(sliceMs));
+  return runInSlices(advance, () => program.cancel(), signal);
 }
 
 export async function interpret(core: Core, bytes: Binary, options: RunOptions): Promise<RunResult> {

@@ -5,12 +5,10 @@ import type { WithFiles } from '../core.js';
 import { type Hooks, KINDS, MODES, wasmImports } from '../hooks.js';
 import { GuestFolder } from '../interpreter/folder.js';
 import { compileOwn, instantiateOwn } from '../load.js';
-import { type Output, textOutput } from '../output.js';
-import { pause } from '../pause.js';
+import { guestOutput } from '../output.js';
+import { runInSlices } from '../pause.js';
 import { RUN_RULES } from '../run.js';
 import type { LuaOptions, LuaResult } from './options.js';
-
-const SLICE_MS = 30;
 
 type Transfer = (stream: unknown, heap: Int8Array, offset: number, length: number) => number;
 
@@ -74,59 +72,38 @@ function connectInput({ FS }: Lua, input: Uint8Array): void {
   FS.getStream(0).stream_ops = { read };
 }
 
-/** An output callback that throws ends the run as an abort does. */
-function connectOutput({ FS }: Lua, fd: number, output: Output, failed: AbortController): void {
+function connectOutput({ FS }: Lua, fd: number, onBytes: (bytes: Uint8Array) => void): void {
   const write: Transfer = (_, heap, offset, length) => {
-    try {
-      if (!failed.signal.aborted) output.write(new Uint8Array(heap.buffer, offset, length));
-    } catch (error) {
-      failed.abort(error);
-    }
+    onBytes(new Uint8Array(heap.buffer, offset, length));
     return length;
   };
   FS.getStream(fd).stream_ops = { write };
-}
-
-async function driveScript(lua: Lua, signal: AbortSignal): Promise<void> {
-  const cancel = () => lua._cancel_script();
-  signal.addEventListener('abort', cancel);
-  try {
-    do await pause(0, signal);
-    while (!lua._advance_script(SLICE_MS));
-  } finally {
-    signal.removeEventListener('abort', cancel);
-  }
 }
 
 export async function runLua(hooks: Hooks, source: string | Binary, options: LuaOptions): Promise<LuaResult> {
   check('runLua: the source', source, either(text, binary));
   checkOptions('runLua', options, RULES);
   const { name = 'script.lua', args = [], files = {}, stdin = '' } = options;
-  const failed = new AbortController();
-  const signal = options.signal ? AbortSignal.any([options.signal, failed.signal]) : failed.signal;
+  const output = guestOutput(options);
   const lua = await loadLua(hooks, options.env);
-  signal.throwIfAborted();
+  output.signal.throwIfAborted();
 
   const folder = new GuestFolder(lua);
   folder.write({ ...files, [name]: source });
   lua.FS.chdir(folder.path);
-  const stdout = textOutput(options.onStdout, 'log');
-  const stderr = textOutput(options.onStderr, 'error');
   connectInput(lua, toBytes(stdin));
-  connectOutput(lua, 1, stdout, failed);
-  connectOutput(lua, 2, stderr, failed);
+  connectOutput(lua, 1, output.onStdout);
+  connectOutput(lua, 2, output.onStderr);
   for (const argument of args) lua._add_argument(lua.stringToNewUTF8(String(argument)));
 
   lua._open_script(lua.stringToNewUTF8(name));
   if (options.deterministic) lua._make_script_deterministic();
   try {
-    await driveScript(lua, signal);
-    failed.signal.throwIfAborted();
+    const advance = (sliceMs: number) => ({ finished: Boolean(lua._advance_script(sliceMs)), sleepMs: 0 });
+    await runInSlices(advance, () => lua._cancel_script(), output.signal);
     const error = lua.UTF8ToString(lua._script_error()) || undefined;
-    if (error) stderr.write(toBytes(`lua: ${error}\n`));
-    stdout.end();
-    stderr.end();
-    signal.throwIfAborted();
+    if (error) output.onStderr(toBytes(`lua: ${error}\n`));
+    output.end();
     const { [name]: _, ...left } = folder.read();
     return { exitCode: lua._script_exit_code(), files: left, ...(error && { error }) };
   } finally {
