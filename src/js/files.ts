@@ -3,7 +3,7 @@ import { type Binary, toBytes } from './bytes.js';
 import { show } from './checks.js';
 import type { Bytes } from './core.js';
 
-const badName = (name: string, reason: string) => new TypeError(`run: option "files": ${show(name)} ${reason}`);
+const badName = (name: string, reason: string) => new TypeError(`option "files": ${show(name)} ${reason}`);
 
 /** The path's steps below the guest's root. */
 function stepsOf(name: string): string[] {

@@ -116,12 +116,16 @@ export function commandLine({ name = DEFAULT_NAME, invoke: asked, args = [], env
   };
 }
 
+export function checkVariableNames(caller: string, env: RunOptions['env'] = {}): void {
+  const badName = Object.keys(env).find((name) => /^$|[=\0]/.test(name));
+  if (badName !== undefined) throw new TypeError(`${caller}: option "env": ${show(badName)} cannot name a variable`);
+}
+
 export function checkRun(bytes: Binary, options: RunOptions): void {
   check('run: the module', bytes, binary);
   checkOptions('run', options, RUN_RULES);
   if (options.worker && options.imports) {
     throw new TypeError('run: option "imports" cannot go with "worker", since functions cannot be sent to one');
   }
-  const badName = Object.keys(options.env ?? {}).find((name) => !name || name.includes('=') || name.includes('\0'));
-  if (badName !== undefined) throw new TypeError(`run: option "env": ${show(badName)} cannot name a variable`);
+  checkVariableNames('run', options.env);
 }

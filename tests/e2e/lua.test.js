@@ -206,6 +206,13 @@ test('runLua has files, modules, input and an environment', async () => {
   assert.equal(new TextDecoder().decode(result.files['out.txt']), 'hi you!');
   await assert.rejects(Module.runLua(42), /runLua: the source must be a string/);
   await assert.rejects(Module.runLua('', { invoke: 'f' }), /unknown option "invoke"/);
+  for (const name of ['', 'A=B', 'A\0']) {
+    await assert.rejects(
+      Module.runLua('', { env: { [name]: 'x' } }),
+      /runLua: option "env": .* cannot name a variable/,
+    );
+  }
+  await assert.rejects(Module.runLua('', { files: { '../x': '' } }), { message: /^option "files": "..\/x" must not/ });
 });
 
 test('endless recursion is an error, and every call of it is counted', async () => {

@@ -7,7 +7,7 @@ import { GuestFolder } from '../interpreter/folder.js';
 import { compileOwn, instantiateOwn } from '../load.js';
 import { guestOutput } from '../output.js';
 import { runInSlices } from '../pause.js';
-import { RUN_RULES } from '../run.js';
+import { checkVariableNames, RUN_RULES } from '../run.js';
 import type { LuaOptions, LuaResult } from './options.js';
 
 type Transfer = (stream: unknown, heap: Int8Array, offset: number, length: number) => number;
@@ -83,6 +83,7 @@ function connectOutput({ FS }: Lua, fd: number, onBytes: (bytes: Uint8Array) => 
 export async function runLua(hooks: Hooks, source: string | Binary, options: LuaOptions): Promise<LuaResult> {
   check('runLua: the source', source, either(text, binary));
   checkOptions('runLua', options, RULES);
+  checkVariableNames('runLua', options.env);
   const { name = 'script.lua', args = [], files = {}, stdin = '' } = options;
   const output = guestOutput(options);
   const lua = await loadLua(hooks, options.env);
