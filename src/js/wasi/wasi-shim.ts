@@ -34,19 +34,33 @@ export interface Shim {
   readFiles(): Map<string, Bytes>;
 }
 
-// The shim copies a whole file at each write that extends it. This is our own bundled copy of the class.
-const { fd_write } = OpenFile.prototype;
+/** Keeps room behind a file's bytes, where the shim would copy them all each time that the file grows. */
+function extend(file: File, end: bigint): void {
+  const { data } = file;
+  const size = Number(end);
+  if (size <= data.length || file.readonly) return;
+  const fits = size <= data.buffer.byteLength;
+  file.data = new Uint8Array(fits ? data.buffer : new ArrayBuffer(Math.max(size, 2 * data.length)), 0, size);
+  if (!fits) file.data.set(data);
+}
+
+// This is our own bundled copy of the class.
+const { fd_write, fd_pwrite, fd_filestat_set_size } = OpenFile.prototype;
 OpenFile.prototype.fd_write = function (data) {
-  const { file } = this;
-  const size = Number(this.file_pos) + data.length;
-  if (size > file.data.buffer.byteLength && !file.readonly) {
-    const roomy = new Uint8Array(size * 2);
-    roomy.set(file.data);
-    file.data = roomy.subarray(0, size);
-  } else if (size > file.data.length && !file.readonly) {
-    file.data = new Uint8Array(file.data.buffer, 0, size);
-  }
+  extend(this.file, this.file_pos + BigInt(data.length));
   return fd_write.call(this, data);
+};
+OpenFile.prototype.fd_pwrite = function (data, offset) {
+  extend(this.file, offset + BigInt(data.length));
+  return fd_pwrite.call(this, data, offset);
+};
+OpenFile.prototype.fd_allocate = function (offset, length) {
+  extend(this.file, offset + length);
+  return wasiDefinitions.ERRNO_SUCCESS;
+};
+OpenFile.prototype.fd_filestat_set_size = function (size) {
+  if (size < this.file.size) return fd_filestat_set_size.call(this, size);
+  return this.fd_allocate(0n, size);
 };
 
 function toFolder(files: Map<string, Uint8Array>): Map<string, Inode> {
