@@ -4,9 +4,9 @@ const NOT_BUILT =
   'wasmscope is not built. From a git URL, install it again without --ignore-scripts, or install a tarball. ' +
   'In a checkout, run scripts/build.';
 
-/** @type {typeof import('../../dist/index.js').default} */
+/** @type {typeof import('#built').default} */
 export default async function createModule(options) {
-  const built = await import('../../dist/index.js').catch((cause) => {
+  const built = await import('#built').catch((cause) => {
     throw cause.code === 'ERR_MODULE_NOT_FOUND' ? new Error(NOT_BUILT, { cause }) : cause;
   });
   return built.default(options);
