@@ -128,7 +128,7 @@ export function createHooks(core: CoreHooks, mark: Hooks['mark']): Hooks {
       watching = true;
       watchers.add(watcher);
       if (mode !== 'off') watcher(mode);
-      return () => watchers.delete(watcher);
+      return () => void watchers.delete(watcher);
     },
   };
 }

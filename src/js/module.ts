@@ -19,7 +19,7 @@ export interface Module {
   readonly isProfiling: boolean;
   /** The calls by which an interpreter of your own shows its functions in profiles. */
   readonly hooks: Hooks;
-  /** Starts recording every run, those under way included, unless on the JIT in a worker. Throws if a profile is already running. */
+  /** Starts recording every run, those under way included. Throws if a profile is already running. */
   startProfile(options?: ProfileOptions): void;
   /** Ends the recording at once. Rejects if no profile is running. */
   stopProfile(): Promise<Profile>;

@@ -12,7 +12,7 @@ export interface Profile {
   tree(): Tree;
   /** A file's bytes. Only `'firefox'` holds everything, and is what `loadProfile` and `wasmscope report` read. */
   export(format: ExportFormat): Promise<Uint8Array<ArrayBuffer>>;
-  /** Saves that file, by default the `'firefox'` one. Throws unless there is a page. */
+  /** Saves that file, by default Firefox's. Resolves once the browser has it. Throws outside a page. */
   download(format?: ExportFormat): Promise<void>;
   /** Opens it in the Firefox Profiler. Call it from a click, or the browser may block the new tab. */
   openInFirefox(): Promise<void>;

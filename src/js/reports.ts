@@ -58,6 +58,7 @@ export interface Summary {
   /** The system's counters, which only the command reads. */
   counters?: { name: string; value: number }[];
   capabilities: Capability[];
+  /** The files that the command wrote. */
   artifacts: { name: string; path: string }[];
   /** Whatever was thinned, folded, dropped or repaired. */
   warnings: string[];
