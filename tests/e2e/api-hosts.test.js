@@ -1,16 +1,15 @@
 // The package outside a page: in Node and in a Worker.
 import assert from 'node:assert/strict';
-import { execFile } from 'node:child_process';
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import test from 'node:test';
-import { promisify } from 'node:util';
 import { gzipSync } from 'node:zlib';
 import createModule from 'wasmscope';
 import { browserSuite, openPackage } from '../support/browser.js';
 import { ENDLESS } from '../support/browser-programs.js';
 import { assemble, root } from '../support/cli.js';
 import { pathsOf, readTrace, recordTrace } from '../support/devtools.js';
+import { evalModule, node } from '../support/node.js';
 
 const { browser, host } = await browserSuite(test);
 const recursion = readFileSync(join(root, 'tests/cases/recursion.wat'), 'utf8');
@@ -23,15 +22,15 @@ test("the engine's compiling of our interpreter is not the first function's time
     await Module.run(bytes, { invoke: 'run' });
     const elapsed = performance.now() - start;
     console.log((await Module.stopProfile()).summary().functions[0].selfMs / elapsed);`;
-  const args = ['--input-type=module', '--eval', script, assemble('(module (func (export "run")))')];
-  const share = async () => Number((await promisify(execFile)(process.execPath, args, { cwd: root })).stdout);
+  const program = assemble('(module (func (export "run")))');
+  const share = async () => Number((await node(...evalModule(script), program)).stdout);
   const shares = [await share(), await share(), await share()];
   assert.ok(Math.min(...shares) < 0.03, `its shares of the whole first run: ${shares}`);
 });
 
 test('an uncaught error in Node does not bury its message under our code', async () => {
   const script = `await (await (await import('wasmscope')).default()).run(new Uint8Array());`;
-  const run = promisify(execFile)(process.execPath, ['--input-type=module', '--eval', script], { cwd: root });
+  const run = node(...evalModule(script));
   await assert.rejects(run, ({ stderr }) => stderr.includes('the file is empty') && stderr.length < 5000);
 });
 

@@ -1,12 +1,11 @@
 // wasmscope/auto: one script that profiles whatever loads after it.
 import assert from 'node:assert/strict';
-import { execFile } from 'node:child_process';
 import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import test from 'node:test';
-import { promisify } from 'node:util';
 import { browserSuite, openTab } from '../support/browser.js';
-import { assembleCase, root, scratch } from '../support/cli.js';
+import { assembleCase, scratch } from '../support/cli.js';
+import { evalModule, node } from '../support/node.js';
 
 const { browser, host } = await browserSuite(test);
 const pageUrl = `${host.url}tests/apps/auto.html`;
@@ -59,8 +58,7 @@ test('in Node, --import wasmscope/auto profiles sql.js', async () => {
     const SQL = await (await import('sql.js')).default();
     console.log(new SQL.Database().exec('select 6 * 7')[0].values[0][0]);
     console.log((await wasmscope.stopProfile()).summary().functions.length);`;
-  const args = ['--import', 'wasmscope/auto', '--input-type=module', '--eval', script];
-  const { stdout } = await promisify(execFile)(process.execPath, args, { cwd: root, timeout: 60_000 });
+  const { stdout } = await node('--import', 'wasmscope/auto', ...evalModule(script));
   const [answer, functions] = stdout.split('\n').map(Number);
   assert.equal(answer, 42);
   assert.ok(functions > 100, stdout);
@@ -82,15 +80,7 @@ test('in Node it sees a synchronous instantiation, and a worker joins and still 
     });`;
   const file = join(scratch(), 'worker.cjs');
   writeFileSync(file, inWorker);
-  const args = [
-    '--import',
-    'wasmscope/auto',
-    '--input-type=commonjs',
-    '--eval',
-    script,
-    file,
-    assembleCase('recursion.wat'),
-  ];
-  const { stdout } = await promisify(execFile)(process.execPath, args, { cwd: root, timeout: 30_000 });
+  const flags = ['--import', 'wasmscope/auto', '--input-type=commonjs'];
+  const { stdout } = await node(...flags, '--eval', script, file, assembleCase('recursion.wat'));
   assert.equal(stdout, 'job 21891 []\n');
 });

@@ -6,6 +6,7 @@ import test from 'node:test';
 import * as vite from 'vite';
 import { browserSuite, openTab, serveCheckout } from '../support/browser.js';
 import { assemble, root, scratch } from '../support/cli.js';
+import { evalModule } from '../support/node.js';
 import { execute, gitUrl } from '../support/outside-project.js';
 
 const CALLS = 21891;
@@ -33,7 +34,7 @@ const { browser } = await browserSuite(test);
 async function assertWorksInNode(cwd) {
   const script = `const { uses } = await import('./uses.js');
     for (const use of Object.values(uses)) console.log(await use(JSON.parse(process.argv[1])));`;
-  const args = ['--input-type=module', '--eval', script, JSON.stringify(programs)];
+  const args = [...evalModule(script), JSON.stringify(programs)];
   assert.equal((await execute(process.execPath, args, { cwd })).stdout, `${CALLS}\n`.repeat(Object.keys(LOADS).length));
 }
 

@@ -8,6 +8,7 @@ import test from 'node:test';
 import { gzipSync } from 'node:zlib';
 import { browserSuite, openTab, serveCheckout } from '../support/browser.js';
 import { assembleWasi, command, profileRun, root, scratch } from '../support/cli.js';
+import { evalModule } from '../support/node.js';
 import { execute } from '../support/outside-project.js';
 
 const blocks = globSync(['README.md', 'docs/*.md'], { cwd: root }).flatMap((page) => {
@@ -120,7 +121,7 @@ test('the pages have examples of both kinds', () => {
 for (const { name, language, code } of blocks) {
   test(name, async (t) => {
     if (language === 'sh') await runProcess('bash', '-e', '-o', 'pipefail', '-c', code);
-    else if (code.includes("from 'node:")) await runProcess(process.execPath, '--input-type=module', '--eval', code);
+    else if (code.includes("from 'node:")) await runProcess(process.execPath, ...evalModule(code));
     else await runInPage(t, code);
   });
 }

@@ -1,23 +1,24 @@
 // One profile over several threads: merging, workers that join, and run({ worker: true }).
 import assert from 'node:assert/strict';
-import { execFile } from 'node:child_process';
 import { once } from 'node:events';
 import { readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import test from 'node:test';
 import { setTimeout } from 'node:timers/promises';
-import { promisify } from 'node:util';
 import { Worker } from 'node:worker_threads';
 import createModule from 'wasmscope';
 import { browserSuite, openPackage } from '../support/browser.js';
 import { printer } from '../support/browser-programs.js';
-import { assemble, assembleCase, report, root, scratch } from '../support/cli.js';
+import { assembleCase, report, root, scratch } from '../support/cli.js';
 import { pathsOf, readTrace, recordTrace } from '../support/devtools.js';
 import { modernWat, spin, wat } from '../support/jit.js';
+import { evalModule, node } from '../support/node.js';
 
 const { browser, host } = await browserSuite(test);
 const ENGINES = ['interpreter', 'jit'];
 const FIB_CALLS = 21891;
+const PRINT = '(call $print (i32.const 1) (i32.const 0) (i32.const 2))';
+const STUCK = printer('up', `${PRINT} (loop $again (br $again))`);
 const recursion = readFileSync(assembleCase('recursion.wat'));
 const named = (profile, wanted) => profile.summary().functions.find(({ name }) => name === wanted);
 
@@ -144,15 +145,13 @@ for (const engine of ENGINES) {
         const refusal = await Module.run(sqlite, { engine: '${engine}', worker, invoke: 'absent' }).catch(String);
         console.log(result, step.calls, step.totalInstructions, refusal, 'END');
       }`;
-    const args = ['--input-type=module', '--eval', script];
-    const { stdout } = await promisify(execFile)(process.execPath, args, { cwd: root, timeout: 60_000 });
+    const { stdout } = await node(...evalModule(script));
     const [here, inWorker] = stdout.split('END\n');
     assert.match(here, /42.*exitCode: 0.*no function named 'absent'/s);
     assert.equal(inWorker, here);
   });
 
   test(`${engine}: ending a stuck worker keeps the profile`, async (t) => {
-    const stuck = printer('up', '(call $print (i32.const 1) (i32.const 0) (i32.const 2)) (loop $again (br $again))');
     const page = await openPackage(t, browser, host);
     const { reason, main, warnings } = await page.evaluate(
       async (program, engine) => {
@@ -164,7 +163,7 @@ for (const engine of ENGINES) {
         const profile = await Module.stopProfile();
         return { reason, main: byName(profile).main, warnings: profile.summary().warnings };
       },
-      stuck,
+      STUCK,
       engine,
     );
     assert.deepEqual([reason, main.calls], ['enough', 1]);
@@ -175,13 +174,11 @@ for (const engine of ENGINES) {
 
 test('a run in a worker refuses imports, and ends when its output cannot be taken', async () => {
   const Module = await createModule();
-  const chatty = readFileSync(assemble(printer('a', '(call $print (i32.const 1) (i32.const 0) (i32.const 1))')));
+  const chatty = wat(printer('up', PRINT));
   await assert.rejects(Module.run(chatty, { worker: true, imports: {} }), /"imports" cannot go with "worker"/);
   const onStdout = () => assert.fail('no room');
   await assert.rejects(Module.run(chatty, { worker: true, onStdout }), /no room/);
 });
-
-const PRINT = '(call $print (i32.const 1) (i32.const 0) (i32.const 2))';
 
 /** Starts a program that never ends in a worker, and resolves once it has printed, to what ends it. */
 async function startEndless(Module, bytes, onText = () => {}) {
@@ -214,7 +211,7 @@ test('a worker that blocks for good in a wait keeps what it did before', async (
 
 test('profiles that start after a run on the JIT cover it', async () => {
   const Module = await createModule();
-  const end = await startEndless(Module, wat(printer('up', `${PRINT} (loop $again (br $again))`)));
+  const end = await startEndless(Module, wat(STUCK));
   for (const mode of ['exact', 'sample']) {
     Module.startProfile({ mode });
     await setTimeout(300);

@@ -1,5 +1,6 @@
 // What the tests of scripting languages share.
 import assert from 'node:assert/strict';
+import { profileOf } from './jit.js';
 
 /** Adds `byName`, and `calls`: the count for each call path, such as "main > parse". */
 export function figuresOf(profile) {
@@ -15,15 +16,9 @@ export function figuresOf(profile) {
 }
 
 /** Records while `action` runs. Adds its `result` to figuresOf(). */
-export async function record(Module, action, options = {}) {
-  Module.startProfile({ devtools: false, ...options });
+export async function record(Module, action, options) {
   let result;
-  let profile;
-  try {
-    result = await action();
-  } finally {
-    profile = await Module.stopProfile();
-  }
+  const profile = await profileOf(Module, async () => (result = await action()), options);
   return { ...figuresOf(profile), result };
 }
 
