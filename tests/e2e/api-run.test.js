@@ -213,9 +213,11 @@ test('a run starts later, leaves the tab responsive, and ends on abort with the 
       const startedAtOnce = started;
       await first;
 
+      const bytes = await wat(endless);
       const controller = new AbortController();
+      const runEndless = () => Module.run(bytes, { signal: controller.signal });
       Module.startProfile();
-      const ended = failure(async () => Module.run(await wat(endless), { signal: controller.signal }));
+      const ended = failure(runEndless);
       const gaps = [];
       while (gaps.length < 30) {
         const before = performance.now();
@@ -224,7 +226,7 @@ test('a run starts later, leaves the tab responsive, and ends on abort with the 
       }
       controller.abort(new Error('enough'));
       const reason = await ended;
-      const already = await failure(async () => Module.run(await wat(endless), { signal: controller.signal }));
+      const already = await failure(runEndless);
       const { forever } = byName(await Module.stopProfile());
       return { startedAtOnce, reason, already, forever, medianGap: gaps.sort((a, b) => a - b)[15] };
     },

@@ -21,10 +21,11 @@ async function traced(t, action, ...values) {
 
 const NESTED = `(module
   (import "env" "block" (func $block))
-  ${spinner('leaf')}
+  (import "env" "turns" (global $turns i32))
+  ${spinner('leaf', '(export "leaf")')}
   (func $quick)
-  (func $left (call $leaf (i32.const 5000000)) (call $quick) (call $block))
-  (func $right (call $left) (call $quick) (call $leaf (i32.const 5000000)))
+  (func $left (call $leaf (global.get $turns)) (call $quick) (call $block))
+  (func $right (call $left) (call $quick) (call $leaf (global.get $turns)))
   (func $main (export "_start") (call $left) (call $right)))`;
 
 const NESTED_PATHS = [
@@ -48,8 +49,16 @@ async function profileNested(program, options) {
     Module.mark('blocked');
     for (const end = performance.now() + 10; performance.now() < end; );
   };
+  // Each call of `leaf` must outlast a slice, on any machine.
+  let fastestMs = Infinity;
+  for (let round = 0; round < 5; round++) {
+    const began = performance.now();
+    await Module.run(bytes, { invoke: 'leaf', args: [2e6], imports: { env: { block, turns: 0 } } });
+    fastestMs = Math.min(fastestMs, performance.now() - began);
+  }
+  const turns = Math.ceil((2e6 * 50) / fastestMs);
   Module.startProfile(options);
-  await Module.run(bytes, { name: 'nested.wasm', imports: { env: { block } } });
+  await Module.run(bytes, { name: 'nested.wasm', imports: { env: { block, turns } } });
   return { functions: byName(await Module.stopProfile()), left: performance.getEntries().map((e) => e.entryType) };
 }
 

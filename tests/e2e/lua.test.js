@@ -187,14 +187,19 @@ test('a profile may start and stop inside a long-lived coroutine', async () => {
   });
 });
 
+/** A timer aborts the script some slices after it first prints, however long Lua took to load. */
+function abortOncePrinted(source) {
+  const controller = new AbortController();
+  const onStdout = () => setTimeout(() => controller.abort(new Error('enough')), 100);
+  return assert.rejects(Module.runLua(source, { onStdout, signal: controller.signal }), /enough/);
+}
+
 test('runLua lets timers run and can be aborted, even from inside coroutines and pcall', async () => {
-  const source = `local function spin() while true do end end
+  const source = `local function spin() print() while true do end end
     while true do pcall(coroutine.wrap(function() coroutine.resume(coroutine.create(spin)) end)) end`;
-  const aborted = () =>
-    assert.rejects(Module.runLua(source, { signal: AbortSignal.timeout(400) }), { name: 'TimeoutError' });
-  const { byName } = await record(Module, aborted);
+  const { byName } = await record(Module, () => abortOncePrinted(source));
   assert.equal(byName.spin.calls, 1);
-  await aborted();
+  await abortOncePrinted(source);
 });
 
 test('runLua has files, modules, input and an environment', async () => {
@@ -239,8 +244,7 @@ test("a script's own hook works, is reported, and does not keep the run from bei
   assert.equal(byName.after.calls, 1);
   assert.match(warnings.join(), /debug\.sethook/);
   for (const hook of ['', 'function() end, "c"']) {
-    const source = `debug.sethook(${hook}) while true do end`;
-    await assert.rejects(Module.runLua(source, { signal: AbortSignal.timeout(150) }), { name: 'TimeoutError' });
+    await abortOncePrinted(`debug.sethook(${hook}) print() while true do end`);
   }
 });
 

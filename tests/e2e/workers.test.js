@@ -1,6 +1,6 @@
 // One profile over several threads: merging, workers that join, and run({ worker: true }).
 import assert from 'node:assert/strict';
-import { once } from 'node:events';
+import { on, once } from 'node:events';
 import { readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import test from 'node:test';
@@ -102,11 +102,17 @@ test("in Chromium one startProfile covers the page's workers, with a thread and 
 });
 
 test('in Node a worker that leaves, or is ended, keeps its part, and one that never joins is named', async () => {
+  // A report is due within 100 ms, or as long again as the profile has run. A thread's own timers fire in order, so
+  // 'reported' comes after one.
   const script = `const { parentPort } = require('node:worker_threads');
     import('${import.meta.resolve('wasmscope')}').then(async (wasmscope) => {
       const Module = await wasmscope.default();
+      const began = performance.now();
       parentPort.on('message', async (data) => {
-        if (!Module.joinProfile(data)) parentPort.postMessage(await Module.run(data, { invoke: 'run' }));
+        if (Module.joinProfile(data)) return;
+        await Module.run(data, { invoke: 'run' });
+        parentPort.postMessage('done');
+        setTimeout(() => parentPort.postMessage('reported'), 200 + performance.now() - began);
       });
     });`;
   const Module = await createModule();
@@ -117,12 +123,11 @@ test('in Node a worker that leaves, or is ended, keeps its part, and one that ne
   assert.throws(() => Module.addWorker(deaf), /added already/);
   assert.throws(() => Module.addWorker('worker.js'), /must be a Worker/);
   Module.startProfile();
-  for (const worker of [ended, leaves]) {
-    worker.postMessage(recursion);
-    await once(worker, 'message');
-  }
+  leaves.postMessage(recursion);
+  await once(leaves, 'message');
   await leave();
-  await setTimeout(1000);
+  ended.postMessage(recursion);
+  for await (const [message] of on(ended, 'message')) if (message === 'reported') break;
   await Promise.all([leaves.terminate(), ended.terminate()]);
   const profile = await Module.stopProfile();
   assert.equal(named(profile, 'fib').calls, 2 * FIB_CALLS);
@@ -156,7 +161,9 @@ for (const engine of ENGINES) {
     const { reason, main, warnings } = await page.evaluate(
       async (program, engine) => {
         const controller = new AbortController();
-        const onStdout = () => setTimeout(() => controller.abort(new Error('enough')), 600);
+        const began = performance.now();
+        // Reports may be as far apart as the profile is old, so a slow start is waited for again.
+        const onStdout = () => setTimeout(() => controller.abort(new Error('enough')), 600 + performance.now() - began);
         const options = { engine, worker: true, signal: controller.signal, onStdout };
         Module.startProfile();
         const reason = await failure(async () => Module.run(await wat(program), options));
@@ -209,12 +216,18 @@ test('a worker that blocks for good in a wait keeps what it did before', async (
   assert.equal(named(await Module.stopProfile(), 'before').calls, 1);
 });
 
+/** Waits until this process, in which only a worker is busy, has had that much of a processor. */
+async function untilWorked(ms) {
+  const before = process.cpuUsage();
+  while (process.cpuUsage(before).user < ms * 1000) await setTimeout(10);
+}
+
 test('profiles that start after a run on the JIT cover it', async () => {
   const Module = await createModule();
   const end = await startEndless(Module, wat(STUCK));
   for (const mode of ['exact', 'sample']) {
     Module.startProfile({ mode });
-    await setTimeout(300);
+    await untilWorked(200);
     const profile = await Module.stopProfile();
     assert.ok(named(profile, 'main').selfMs > 0);
     assert.equal(named(profile, 'main').selfInstructions > 0, mode === 'exact');

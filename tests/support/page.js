@@ -1,6 +1,7 @@
 // Works our page as a user would.
 import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
+import { setTimeout } from 'node:timers/promises';
 import { openTab } from './browser.js';
 import { scratch } from './cli.js';
 
@@ -56,8 +57,13 @@ export async function pressRun(page) {
   return workEnded(page);
 }
 
-export async function stopOncePrinted(page, text) {
+/** Presses Run, and then Stop once the worker has had time to report what led up to printing `text`. */
+export async function runUntilPrinted(page, text) {
+  const began = performance.now();
+  await page.click('#run');
   await page.waitForFunction((text) => document.getElementById('output').textContent.includes(text), {}, text);
+  // Reports may be as far apart as the profile is old.
+  await setTimeout(performance.now() - began);
   await page.click('#stop');
   return workEnded(page);
 }

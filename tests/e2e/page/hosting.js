@@ -26,7 +26,9 @@ test('languages and examples load only when used, only from the host, and then w
   assert.doesNotMatch(await cachedUrls(page), /lua|pyodide|python|examples/);
   await fill(page, '#lua', 'print(1)');
   assert.match(await pressRun(page), /^Finished/);
-  assert.match(await cachedUrls(page), /^(?!.*(pyodide|examples)).*lua\.wasm/);
+  // The service worker stores a file after it has answered.
+  await page.waitForFunction(() => caches.match('wasmscope/lua/lua.wasm'), { polling: 20 });
+  assert.doesNotMatch(await cachedUrls(page), /pyodide|examples/);
 
   host.close();
   assert.match(await runFile(page, assembleCase('recursion.wat'), 'run'), /^Finished/);

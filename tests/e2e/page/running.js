@@ -13,7 +13,7 @@ import {
   pick,
   pressRun,
   rowsOf,
-  stopOncePrinted,
+  runUntilPrinted,
   textOf,
   workEnded,
 } from '../../support/page.js';
@@ -142,8 +142,7 @@ test('on either engine, Stop ends an endless flood of output, which stays bounde
   await chooseFile(page, assemble(printer('flood\\n', `(loop $again ${print(1)} ${print(2)} (br $again))`)));
   for (const engine of ['interpreter', 'jit']) {
     await pick(page, 'engine', engine);
-    await page.click('#run');
-    assert.equal(await stopOncePrinted(page, 'dropped'), 'Stopped');
+    assert.equal(await runUntilPrinted(page, 'dropped'), 'Stopped');
     const output = await textOf(page, '#output');
     assert.match(output, /^\(earlier output dropped\)\n(flood\n)+$/);
     assert.ok(output.length < 50_000);

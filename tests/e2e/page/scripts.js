@@ -1,15 +1,14 @@
 // Lua and Python on the page.
 import assert from 'node:assert/strict';
 import test from 'node:test';
-import { figuresOf, fileWith, fill, pick, pressRun, rowsOf, stopOncePrinted, textOf } from '../../support/page.js';
+import { figuresOf, fileWith, fill, pick, pressRun, rowsOf, runUntilPrinted, textOf } from '../../support/page.js';
 import { open, runFile } from './suite.js';
 
 const callsOf = async (page, name) => (await figuresOf(page, name))?.at(-1);
 
 async function stopScript(page, editor, source, printed) {
   await fill(page, editor, source);
-  await page.click('#run');
-  assert.equal(await stopOncePrinted(page, printed), 'Stopped');
+  assert.equal(await runUntilPrinted(page, printed), 'Stopped');
 }
 
 test('Lua runs the example and files, marks the line of an error, and can always be stopped', async (t) => {
