@@ -76,7 +76,6 @@ Program::Program(Recorder& recorder, std::vector<std::uint8_t> bytes, ProgramOpt
   const std::vector<interp::Extern> imports = resolve_imports(state_->store, *module, options.imports, state_->wasi);
   const interp::Instance& instance = state_->store.instantiate(module, imports, options.name, options.lines);
   state_->calls = plan_calls(instance, options);
-  symbols::advise(recorder, state_->calls.front().function->id, module->bytes, options.name);
   state_->begin_next_call();
 }
 

@@ -15,7 +15,6 @@
 #include "runtime/rewrite/rewrite.hpp"
 #include "runtime/rewrite/syntax.hpp"
 #include "runtime/symbols/module_symbols.hpp"
-#include "runtime/symbols/symbols.hpp"
 
 // Rewritten modules import these themselves, so that no call to a hook goes through JavaScript.
 EM_JS_DEPS(wasmscope_jit, "$Emval,$wasmTable");
@@ -81,15 +80,15 @@ void close_heap(std::uint32_t heap) { jit->allocations().close(heap); }
 
 void will_instantiate(rewrite::Tag tag) { jit->will_instantiate(tag); }
 
-FunctionId register_rewritten(const rewrite::Outline& outline, std::shared_ptr<const symbols::ModuleSymbols> symbols,
-                              const std::string& name, std::vector<std::string> import_names) {
+FunctionId register_rewritten(const rewrite::Outline& outline,
+                              const std::shared_ptr<const symbols::ModuleSymbols>& symbols, const std::string& name,
+                              std::vector<std::string> import_names) {
   const std::vector<std::uint8_t>& bytes = outline.module.bytes;
   const std::string_view text(reinterpret_cast<const char*>(bytes.data()), bytes.size());
   std::string key = concat("jit:", name, ":", bytes.size(), ":", std::hash<std::string_view>()(text));
   for (const std::string& import_name : import_names) key += concat(":", import_name);
-  const FunctionId first = symbols::register_module(recorder(), key, std::move(symbols), name, std::move(import_names));
+  const FunctionId first = symbols::register_module(recorder(), key, symbols, name, std::move(import_names));
   if (outline.module.functions.empty()) return first;
-  symbols::advise(recorder(), first, bytes, name);
   if (outline.has_shared_memory) {
     recorder().warn_about(
         first,

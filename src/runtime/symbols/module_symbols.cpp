@@ -2,6 +2,7 @@
 
 #include <utility>
 
+#include "runtime/symbols/advice.hpp"
 #include "runtime/symbols/demangle/demangle.hpp"
 #include "runtime/symbols/outline.hpp"
 #include "runtime/symbols/symbols.hpp"
@@ -13,6 +14,7 @@ ModuleSymbols::ModuleSymbols(ByteView module) : ModuleSymbols(Outline(module)) {
 ModuleSymbols::ModuleSymbols(const Outline& module)
     : names_(module.function_names()),
       bodies_(module.bodies()),
+      advice_(advice_on(module, names_.has_name_section())),
       sections_(copy_debug_sections(module)),
       has_lines_(!sections_.line.empty()) {}
 
@@ -41,17 +43,17 @@ const LineTable& ModuleSymbols::lines() const {
 bool has_mangled_names(ByteView module) {
   const wasm::FunctionNames names = Outline(module).function_names();
   for (std::uint32_t function = 0; function < names.size(); ++function) {
-    if (looks_mangled(names[function])) return true;
+    const std::string_view name = names.given(function);
+    if (!name.empty() && looks_mangled(name)) return true;
   }
   return false;
 }
 
-FunctionId register_module(Recorder& recorder, const std::string& key, std::shared_ptr<const ModuleSymbols> symbols,
-                           const std::string& name, std::vector<std::string> import_names) {
-  const std::uint32_t count = symbols->function_count();
+FunctionId register_module(Recorder& recorder, const std::string& key,
+                           const std::shared_ptr<const ModuleSymbols>& symbols, const std::string& name,
+                           std::vector<std::string> import_names) {
   const auto first = std::make_shared<FunctionId>();
-  auto describe = [&recorder, first, symbols = std::move(symbols), name,
-                   import_names = std::move(import_names)](std::uint32_t index) {
+  auto describe = [&recorder, first, symbols, name, import_names = std::move(import_names)](std::uint32_t index) {
     FunctionInfo info = symbols->describe(index);
     info.module = name;
     constexpr std::size_t longest_minified_name = 2;
@@ -63,7 +65,9 @@ FunctionId register_module(Recorder& recorder, const std::string& key, std::shar
     }
     return info;
   };
-  return *first = recorder.register_functions(key, count, std::move(describe));
+  *first = recorder.register_functions(key, symbols->function_count(), std::move(describe));
+  for (const std::string& advice : symbols->advice()) recorder.warn_about(*first, concat(name, advice));
+  return *first;
 }
 
 }  // namespace wasmscope::symbols

@@ -38,20 +38,26 @@ class ModuleSymbols {
   /// Why some lines are missing; empty if none is, or if none was asked for yet.
   std::string damage() const { return lines_ ? lines_->damage() : std::string(); }
 
+  /// What profiles should say of the module: see advice_on().
+  const std::vector<std::string>& advice() const { return advice_; }
+
  private:
   explicit ModuleSymbols(const Outline& module);
   const LineTable& lines() const;
 
   wasm::FunctionNames names_;
   std::vector<wasm::ByteRange> bodies_;
+  std::vector<std::string> advice_;
   mutable DebugSections sections_;  // until they are parsed
   mutable std::optional<LineTable> lines_;
   bool has_lines_;
 };
 
-/// Recorder::register_functions for a module that profiles call `name`. They also warn of its damaged DWARF.
-/// `import_names` has, for its first functions, a name to use in place of a minified one, or an empty string.
-FunctionId register_module(Recorder& recorder, const std::string& key, std::shared_ptr<const ModuleSymbols> symbols,
-                           const std::string& name, std::vector<std::string> import_names = {});
+/// Recorder::register_functions for a module that profiles call `name`. They also give its advice, and warn of
+/// its damaged DWARF. `import_names` has, for its first functions, a name to use in place of a minified one, or an
+/// empty string.
+FunctionId register_module(Recorder& recorder, const std::string& key,
+                           const std::shared_ptr<const ModuleSymbols>& symbols, const std::string& name,
+                           std::vector<std::string> import_names = {});
 
 }  // namespace wasmscope::symbols

@@ -2,10 +2,7 @@
 
 #include <cstdint>
 #include <span>
-#include <string_view>
 #include <vector>
-
-#include "profiler/recorder.hpp"
 
 // Names for modules that were shipped without them. Both engines go through these functions, which take a module
 // that uses any proposal, and throw LoadError for a malformed one.
@@ -18,9 +15,5 @@ std::vector<std::uint8_t> with_symbols(std::span<const std::uint8_t> module, std
 
 /// Whether describing the module's functions will call demangle().
 bool has_mangled_names(std::span<const std::uint8_t> module);
-
-/// Has each profile of the module say how its toolchain keeps names, if it has none, and whether its stacks mislead.
-/// `function` is any of the module's.
-void advise(Recorder& recorder, FunctionId function, std::span<const std::uint8_t> module, std::string_view name);
 
 }  // namespace wasmscope::symbols

@@ -28,8 +28,13 @@ FunctionNames::FunctionNames(const Module& module) : FunctionNames(module.functi
 }
 
 std::string FunctionNames::operator[](std::uint32_t function) const {
-  if (function >= names_.size() || names_[function].size == 0) return concat("wasm-function[", function, "]");
-  return text_.substr(names_[function].offset, names_[function].size);
+  const std::string_view name = given(function);
+  return name.empty() ? concat("wasm-function[", function, "]") : std::string(name);
+}
+
+std::string_view FunctionNames::given(std::uint32_t function) const {
+  if (function >= names_.size()) return {};
+  return {text_.data() + names_[function].offset, names_[function].size};
 }
 
 void FunctionNames::read_name_section(Reader section) {

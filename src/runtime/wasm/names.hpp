@@ -28,6 +28,8 @@ class FunctionNames {
 
   std::size_t size() const { return names_.size(); }
   std::string operator[](std::uint32_t function) const;
+  /// The same, but empty in place of `wasm-function[N]`.
+  std::string_view given(std::uint32_t function) const;
   /// Whether a name section named any function.
   bool has_name_section() const { return has_name_section_; }
 

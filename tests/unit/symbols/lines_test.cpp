@@ -72,14 +72,7 @@ Bytes sequence(std::uint32_t address, std::uint8_t size, std::uint8_t line, std:
 /// Its one body has the addresses from 2 to 5.
 Bytes module_with_lines(const Bytes& units) { return module_with_body({0, 1, 1, 0x0b}) + custom(".debug_line", units); }
 
-std::vector<std::string> warnings_about(const Bytes& module) {
-  Recorder recorder(system_clock(), Trigger::work_budget);
-  const FunctionId first =
-      symbols::register_module(recorder, "app", std::make_shared<ModuleSymbols>(module), "app.wasm");
-  recorder.start({.include = {"*"}});
-  recorder.flags(first);
-  return recorder.stop().warnings;
-}
+Bytes with_a_name(const Bytes& module) { return symbols::with_symbols(module, bytes_of("0:f")); }
 
 }  // namespace
 
@@ -132,7 +125,7 @@ TEST_CASE("dead code has no lines, and of overlapping sequences the first holds"
                                                    sequence(5, 1, 6) + sequence(3, 2, 4) + sequence(3, 3, 5)));
   CHECK(lines_of(module) == "??:0\n/src/a.c:4\n/src/a.c:4\n/src/a.c:6\n");
   CHECK(definitions_of(module) == "wasm-function[0] a.c:4\n");
-  CHECK(warnings_about(module).empty());
+  CHECK(warnings_about(with_a_name(module)).empty());
 }
 
 TEST_CASE("damaged DWARF is one warning with the cause, and the other units keep their lines") {
@@ -147,7 +140,7 @@ TEST_CASE("damaged DWARF is one warning with the cause, and the other units keep
   for (const auto& [units, cause] : cases) {
     const Bytes module = module_with_lines(units);
     CHECK(lines_of(module) == "/src/a.c:9\n??:0\n??:0\n??:0\n");
-    const std::vector<std::string> warnings = warnings_about(module);
+    const std::vector<std::string> warnings = warnings_about(with_a_name(module));
     REQUIRE(warnings.size() == 1);
     CHECK_THAT(warnings[0], ContainsSubstring("app.wasm has damaged DWARF") && ContainsSubstring(cause));
   }

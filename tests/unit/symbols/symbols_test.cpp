@@ -24,17 +24,6 @@ std::string names_from(const Bytes& module, const Bytes& given) {
   return concat(names[0], ";", names[1], ";", names[2]);
 }
 
-/// The warnings of a profile that starts after the module was loaded.
-std::vector<std::string> advice_on(const Bytes& module, bool runs = true) {
-  Recorder recorder(system_clock(), Trigger::work_budget);
-  const FunctionId function = recorder.register_functions("app", 1, [](std::uint32_t) { return FunctionInfo{}; });
-  symbols::advise(recorder, function, module, "app.wasm");
-  symbols::advise(recorder, function, module, "app.wasm");
-  recorder.start({});
-  if (runs) recorder.flags(function);
-  return recorder.stop().warnings;
-}
-
 }  // namespace
 
 TEST_CASE("a twin or a map names a module, in place of its own names") {
@@ -71,8 +60,8 @@ TEST_CASE("a module that the interpreter refuses takes symbols too") {
   const Bytes module =
       assemble(R"((module (import "a" "m" (memory i64 1 70000 shared)) (import "a" "f" (func)) (func)))",
                {.names = false, .flags = "--enable-threads --enable-memory64"});
-  CHECK(advice_on(module).size() == 1);
-  CHECK(advice_on(symbols::with_symbols(module, bytes_of("0:x\n1:y"))).empty());
+  CHECK(warnings_about(module).size() == 1);
+  CHECK(warnings_about(symbols::with_symbols(module, bytes_of("0:x\n1:y"))).empty());
 }
 
 TEST_CASE("a damaged twin gives names or an Error") {
@@ -101,16 +90,17 @@ TEST_CASE("a module without names gets one warning, with the fix for its toolcha
       {plain + custom("producers", bytes_of("\5rustc")), "With Rust"},
   };
   for (const auto& [module, fix] : cases) {
-    const std::vector<std::string> warnings = advice_on(module);
+    const std::vector<std::string> warnings = warnings_about(module);
     REQUIRE(warnings.size() == 1);
     CHECK_THAT(warnings[0], ContainsSubstring("app.wasm has no function names") && ContainsSubstring(fix));
   }
-  const std::vector<std::string> go = advice_on(plain + custom("go:buildid", {}));
+  const std::vector<std::string> go = warnings_about(plain + custom("go:buildid", {}));
   REQUIRE(go.size() == 2);
   CHECK_THAT(go[0], ContainsSubstring("-ldflags=-s"));
   CHECK_THAT(go[1], ContainsSubstring("Only self figures hold"));
-  CHECK(advice_on(build(true)).empty());
-  CHECK(advice_on(plain, false).empty());
+  CHECK(warnings_about(build(true)).empty());
+  CHECK(warnings_about(plain, false).empty());
+  CHECK_NOTHROW(warnings_about(module_of(custom("go:buildid", {})), false));  // no function to warn about
 }
 
 }  // namespace wasmscope::wasm

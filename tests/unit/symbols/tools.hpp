@@ -5,6 +5,7 @@
 #include <fstream>
 #include <sstream>
 
+#include "runtime/symbols/module_symbols.hpp"
 #include "unit/wasm/binary.hpp"
 
 namespace wasmscope::wasm {
@@ -42,6 +43,19 @@ class Workshop {
 
 inline Bytes custom(std::string_view name, const Bytes& content) {
   return section(SectionId::custom, sized(bytes_of(name)) + content);
+}
+
+/// The warnings of a profile that starts after the module was loaded twice.
+inline std::vector<std::string> warnings_about(const Bytes& module, bool runs = true) {
+  Recorder recorder(system_clock(), Trigger::work_budget);
+  const auto load = [&] {
+    return symbols::register_module(recorder, "app", std::make_shared<symbols::ModuleSymbols>(module), "app.wasm");
+  };
+  load();
+  const FunctionId first = load();
+  recorder.start({.include = {"*"}});
+  if (runs) recorder.flags(first);
+  return recorder.stop().warnings;
 }
 
 }  // namespace wasmscope::wasm

@@ -1,8 +1,7 @@
+#include "runtime/symbols/advice.hpp"
+
 #include <algorithm>
 #include <initializer_list>
-
-#include "runtime/symbols/outline.hpp"
-#include "runtime/symbols/symbols.hpp"
 
 namespace wasmscope::symbols {
 namespace {
@@ -48,17 +47,19 @@ const char* how_to_keep_names(const Outline& module) {
 
 }  // namespace
 
-void advise(Recorder& recorder, FunctionId function, ByteView bytes, std::string_view name) {
-  const Outline module(bytes);
-  if (!module.bodies().empty() && !module.function_names().has_name_section()) {
-    recorder.warn_about(function, concat(name, " has no function names. ", how_to_keep_names(module),
-                                         ". The symbols option (--symbols) takes an unstripped copy or a symbol map."));
+std::vector<std::string> advice_on(const Outline& module, bool has_name_section) {
+  std::vector<std::string> advice;
+  if (module.bodies().empty()) return advice;
+  if (!has_name_section) {
+    advice.push_back(concat(" has no function names. ", how_to_keep_names(module),
+                            ". The symbols option (--symbols) takes an unstripped copy or a symbol map."));
   }
   if (is_go(module)) {
-    recorder.warn_about(function, concat(name,
-                                         " was built by Go, which unwinds its stack to switch goroutines. Only "
-                                         "self figures hold: calls, callers and totals do not."));
+    advice.emplace_back(
+        " was built by Go, which unwinds its stack to switch goroutines. Only self figures hold: calls, callers and "
+        "totals do not.");
   }
+  return advice;
 }
 
 }  // namespace wasmscope::symbols
