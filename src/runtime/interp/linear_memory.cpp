@@ -1,7 +1,7 @@
 #include "runtime/interp/linear_memory.hpp"
 
 #ifdef __EMSCRIPTEN__
-#include <emscripten/heap.h>
+#include <unistd.h>
 #else
 #include <sys/mman.h>
 #endif
@@ -45,8 +45,8 @@ bool LinearMemory::commit(std::uint32_t pages) {
 }
 
 bool LinearMemory::reserve(std::uint32_t pages) {
-  // What the heap gains from here on is zero already. Clearing it anyway would make the browser commit every page.
-  const std::size_t heap_end = emscripten_get_heap_size();
+  // The heap never shrinks, so all past its end is still zero. Clearing that would make the browser commit every page.
+  const auto heap_end = reinterpret_cast<std::uintptr_t>(sbrk(0));
   void* moved = std::realloc(data_, pages * page_size);
   if (moved == nullptr) return false;
   data_ = static_cast<std::uint8_t*>(moved);
