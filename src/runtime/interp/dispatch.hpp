@@ -2,7 +2,6 @@
 
 #include <cstdint>
 #include <optional>
-#include <span>
 
 #include "runtime/interp/operation.hpp"
 #include "runtime/interp/registers.hpp"

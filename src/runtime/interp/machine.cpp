@@ -3,11 +3,10 @@
 #include <algorithm>
 #include <array>
 
+#include "runtime/interp/compile.hpp"
 #include "runtime/interp/dispatch.hpp"
-#include "runtime/interp/encoder.hpp"
 #include "runtime/interp/frames.hpp"
 #include "runtime/interp/line_tallies.hpp"
-#include "runtime/interp/translator.hpp"
 
 namespace wasmscope::interp {
 namespace {
@@ -98,62 +97,6 @@ void Machine::cancel() {
 
 std::span<const Slot> Machine::results() const { return slots_at(stack_begin(), slot_bytes(entry_->type->results)); }
 
-void Machine::flags_changed() {
-  Recorder& recorder = store_.recorder();
-  make_offers();
-  // The others get theirs at their first call.
-  for (Function& function : store_.functions()) {
-    if (function.code) function.flags = eager_flags(function);
-  }
-  for (Frame& frame : std::span(root_frame() + 1, context_.frame + 1)) {
-    const InstrumentationFlags flags = recorder.flags(frame.function->id);
-    frame.flags = (frame.flags & Frame::slow_return) | flags;
-    if ((flags & instrument::enter) != 0) frame.token = context_.hooks.seed(frame.function->id);
-  }
-  allocations_.restart({root_frame() + 1, context_.frame + 1});
-  if (context_.frame != root_frame()) prepare_block_counts(context_);
-}
-
-void Machine::make_offers() {
-  for (Instance& instance : store_.instances()) {
-    allocations_.find_allocators(instance);
-    offer_lines(instance, context_.hooks);
-  }
-}
-
-void Machine::compile(Function& function) {
-  ir::Body body = translate(function);
-  Tallies tallies = function.instance->counts_lines ? add_tallies(function, body) : Tallies();
-  if (tallies.lines && tallies.lines->blocks > context_.unread_counts.size()) {
-    context_.unread_counts.resize(tallies.lines->blocks);
-  }
-  const std::uint32_t frame_bytes = body.frame_bytes;
-  function.locals_begin = body.locals_begin;
-  function.locals_end = body.locals_end;
-  function.code = std::make_unique<Code>(encode(std::move(body)));
-  function.code->tallies = std::move(tallies);
-  // Last, since it is what lets the handlers make the call.
-  function.entry = function.code->words.data();
-  function.frame_bytes = frame_bytes;
-}
-
-InstrumentationFlags Machine::eager_flags(const Function& function) const {
-  const InstrumentationFlags flags = store_.recorder().flags(function.id);
-  if (function.allocator) return flags | instrument::allocator;
-  return flags == instrument::frame && !context_.hooks.counts_calls() ? 0 : flags;
-}
-
-void Machine::enter_deferred_frames() {
-  Frame* frame = context_.frame;
-  while (frame != root_frame() && frame->flags == 0) --frame;
-  while (frame++ != context_.frame) {
-    const InstrumentationFlags flags = store_.recorder().flags(frame->function->id);
-    if ((flags & instrument::enter) != 0) frame->token = context_.hooks.enter(frame->function->id, now_);
-    // An excluded function needs some flag too, or each search would go through it again.
-    frame->flags = flags != 0 ? flags : Frame::slow_return;
-  }
-}
-
 Machine::Stop Machine::resume() {
   if (!std::exchange(started_, true)) {
     if (cancelled_) return Status::cancelled;
@@ -223,7 +166,7 @@ Machine::Stop Machine::tail_call(Function& callee) {
 Machine::Stop Machine::enter_frame(std::byte* fp) {
   Frame& frame = *context_.frame;
   Function& function = *frame.function;
-  if (!function.host && !function.code) context_.hooks.off_the_clock([&] { compile(function); });
+  if (!function.host && !function.code) context_.hooks.off_the_clock([&] { compile(function, context_); });
   if (!frame_fits(context_, fp, frame_bytes_of(function))) return trap(describe(TrapCode::stack_exhausted));
   function.flags = eager_flags(function);
   frame.flags |= store_.recorder().flags(function.id);

@@ -52,16 +52,15 @@ class Machine final : Runtime {
   using Stop = std::optional<Status>;
 
   Work work() const override { return now_; }
-  void flags_changed() override;
 
+  // machine_profiling.cpp
+  void flags_changed() override;
   /// The flags that the handlers act on. Where only time is sampled, a call that no poll finds alive needs no hooks:
   /// the handlers make none, and the frames still open when the loop is left are entered then.
   InstrumentationFlags eager_flags(const Function& function) const;
   void enter_deferred_frames();
   /// Tells the running profile which of lines and memory the Store's instances can give.
   void make_offers();
-
-  void compile(Function& function);
 
   Status run_until_stop();
   Stop resume();

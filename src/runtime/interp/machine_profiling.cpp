@@ -1,0 +1,47 @@
+// How the Machine follows a profile that starts or stops, in the middle of a run or not.
+#include "runtime/interp/line_tallies.hpp"
+#include "runtime/interp/machine.hpp"
+
+namespace wasmscope::interp {
+
+void Machine::flags_changed() {
+  Recorder& recorder = store_.recorder();
+  make_offers();
+  // The others get theirs at their first call.
+  for (Function& function : store_.functions()) {
+    if (function.code) function.flags = eager_flags(function);
+  }
+  for (Frame& frame : std::span(root_frame() + 1, context_.frame + 1)) {
+    const InstrumentationFlags flags = recorder.flags(frame.function->id);
+    frame.flags = (frame.flags & Frame::slow_return) | flags;
+    if ((flags & instrument::enter) != 0) frame.token = context_.hooks.seed(frame.function->id);
+  }
+  allocations_.restart({root_frame() + 1, context_.frame + 1});
+  if (context_.frame != root_frame()) prepare_block_counts(context_);
+}
+
+void Machine::make_offers() {
+  for (Instance& instance : store_.instances()) {
+    allocations_.find_allocators(instance);
+    offer_lines(instance, context_.hooks);
+  }
+}
+
+InstrumentationFlags Machine::eager_flags(const Function& function) const {
+  const InstrumentationFlags flags = store_.recorder().flags(function.id);
+  if (function.allocator) return flags | instrument::allocator;
+  return flags == instrument::frame && !context_.hooks.counts_calls() ? 0 : flags;
+}
+
+void Machine::enter_deferred_frames() {
+  Frame* frame = context_.frame;
+  while (frame != root_frame() && frame->flags == 0) --frame;
+  while (frame++ != context_.frame) {
+    const InstrumentationFlags flags = store_.recorder().flags(frame->function->id);
+    if ((flags & instrument::enter) != 0) frame->token = context_.hooks.enter(frame->function->id, now_);
+    // An excluded function needs some flag too, or each search would go through it again.
+    frame->flags = flags != 0 ? flags : Frame::slow_return;
+  }
+}
+
+}  // namespace wasmscope::interp
