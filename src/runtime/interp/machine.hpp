@@ -59,7 +59,7 @@ class Machine final : Runtime {
   /// the handlers make none, and the frames still open when the loop is left are entered then.
   InstrumentationFlags eager_flags(const Function& function) const;
   void enter_deferred_frames();
-  /// Tells the running profile which of lines and memory the Store's instances can give.
+  /// Tells the running profile which of lines and memory each instance can give, unless it has been told.
   void make_offers();
 
   Status run_until_stop();
@@ -94,6 +94,7 @@ class Machine final : Runtime {
   Context context_;
   Registers registers_;
   AllocationWatch allocations_;
+  std::size_t offered_instances_ = 0;  // since a profile last started or stopped
 
   /// Starts high, so that Registers::count, which lags by the position, cannot wrap.
   Work now_ = Work{1} << 32;

@@ -6,6 +6,7 @@ namespace wasmscope::interp {
 
 void Machine::flags_changed() {
   Recorder& recorder = store_.recorder();
+  offered_instances_ = 0;
   make_offers();
   // The others get theirs at their first call.
   for (Function& function : store_.functions()) {
@@ -21,7 +22,8 @@ void Machine::flags_changed() {
 }
 
 void Machine::make_offers() {
-  for (Instance& instance : store_.instances()) {
+  while (offered_instances_ < store_.instances().size()) {
+    Instance& instance = store_.instances()[offered_instances_++];
     allocations_.find_allocators(instance);
     offer_lines(instance, context_.hooks);
   }

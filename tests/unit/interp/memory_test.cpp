@@ -139,6 +139,23 @@ TEST_CASE("an allocator that throws records nothing, and the next call counts") 
   CHECK(fold_bytes(profile) == Folded{{"run", "3/3"}});
 }
 
+TEST_CASE("each profile finds the allocators of its own options, also in an instance that is made meanwhile") {
+  Harness harness(with_allocators("(drop (call $take (i32.const 5)))",
+                                  "(func $take (param i32) (result i32) (call $malloc (i32.const 64)))"));
+  harness.recorder.start({.memory = true});
+  harness.run();
+  CHECK(fold_bytes(harness.recorder.stop()) == Folded{{"run;take", "64/64"}});
+
+  harness.recorder.start({.allocators = {"take"}});
+  harness.run();
+  const auto later = wasm::load_module(wasm::assemble(R"((module
+    (func $malloc (param i32) (result i32) (i32.const 8))
+    (func $later (export "run") (drop (call $malloc (i32.const 3))))))"));
+  harness.instance = &harness.store.instantiate(later, {}, "later.wasm");
+  harness.run();
+  CHECK(fold_bytes(harness.recorder.stop()) == Folded{{"run", "5/5"}, {"later", "3/3"}});
+}
+
 TEST_CASE("a profile that starts inside an allocator leaves out that call and its growth") {
   Harness harness(with_allocators("(drop (call $malloc (i32.const 70000))) (drop (call $malloc (i32.const 3)))"));
   harness.on_import = [&](wasm::HostCall) {
