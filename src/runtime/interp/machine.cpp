@@ -73,6 +73,7 @@ Machine::Status Machine::run(double until_ms) {
     status = trap(past_a_limit.what());
   }
   context_.hooks.end_slice(now_);
+  if (status == Status::cancelled) cancelled_ = false;
   return status;
 }
 

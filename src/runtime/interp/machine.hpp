@@ -37,7 +37,7 @@ class Machine final : Runtime {
   void begin(Function& function, std::span<const Slot> arguments);
   /// Runs until the call ends or sleeps, or until the Recorder's clock has passed `until_ms`.
   Status run(double until_ms = std::numeric_limits<double>::infinity());
-  /// Safe in a signal handler.
+  /// Ends the call that is under way, or else the next one. Safe in a signal handler.
   void cancel();
 
   double wake_time_ms() const { return *wake_time_ms_; }

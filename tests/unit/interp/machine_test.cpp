@@ -40,6 +40,19 @@ TEST_CASE("every kind of endless loop pauses, and can be cancelled") {
   }
 }
 
+TEST_CASE("a cancel ends one call, even one that has yet to begin, and the next call runs") {
+  Harness harness(R"((module (func (export "run") (param i32) (loop (br_if 0 (local.get 0))))))");
+  harness.machine.cancel();
+  CHECK(harness.run({0}) == cancelled);
+  CHECK(harness.run({0}) == returned);
+
+  harness.machine.begin(harness.function("run"), std::array<Slot, 1>{1});
+  CHECK(harness.machine.run(harness.clock.reading_ms + 0.2) == paused);
+  harness.machine.cancel();
+  CHECK(harness.machine.run() == cancelled);
+  CHECK(harness.run({0}) == returned);
+}
+
 TEST_CASE("a sleeping import returns its result once its time has come") {
   Harness harness(R"((module (import "env" "sleep" (func $sleep (result i32)))
     (func (export "run") (result i32) (i32.add (call $sleep) (i32.const 1)))))");
