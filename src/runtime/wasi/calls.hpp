@@ -68,15 +68,15 @@ void path_filestat_set_times(Context&, Fd, Flags lookup, std::string_view path, 
                              Nanoseconds modified, Flags);
 
 // directories.cpp
-void path_open(Descriptors&, Fd, Flags lookup, std::string_view path, Flags open_flags, Rights, Rights inherited,
+void path_open(Context&, Fd, Flags lookup, std::string_view path, Flags open_flags, Rights, Rights inherited,
                Flags fd_flags, Pointer<Fd> opened);
 void fd_readdir(Context&, Fd, Bytes buffer, std::uint64_t cookie, Pointer<Size> used);
-void path_create_directory(Descriptors&, Fd, std::string_view path);
-void path_remove_directory(Context&, Fd, std::string_view path);
-void path_unlink_file(Context&, Fd, std::string_view path);
-void path_rename(Context&, Fd from_fd, std::string_view from_path, Fd to_fd, std::string_view to_path);
+void path_create_directory(Context&, Fd, std::string_view path);
+void path_remove_directory(Descriptors&, Fd, std::string_view path);
+void path_unlink_file(Descriptors&, Fd, std::string_view path);
+void path_rename(Descriptors&, Fd from_fd, std::string_view from_path, Fd to_fd, std::string_view to_path);
 void path_link(Descriptors&, Fd from_fd, Flags lookup, std::string_view from_path, Fd to_fd, std::string_view to_path);
-void path_symlink(Descriptors&, std::string_view target, Fd, std::string_view path);
+void path_symlink(Context&, std::string_view target, Fd, std::string_view path);
 void path_readlink(Descriptors&, Fd, std::string_view path, Bytes buffer, Pointer<Size> used);
 
 }  // namespace wasmscope::wasi

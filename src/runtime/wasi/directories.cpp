@@ -63,17 +63,10 @@ void renumber(FixedWorld& world, int directory, std::vector<DirectoryEntry>& lis
   for (DirectoryEntry& entry : listing) entry.inode = world.inode_of(status.st_dev, entry.inode);
 }
 
-/// Calls `remove`, which takes away whatever is at `location`.
-template <typename Remove>
-void remove_entry(Context& context, const Location& location, Remove remove) {
-  const auto status = context.fixed ? location.status() : std::nullopt;
-  remove();
-  const bool is_gone = status && (S_ISDIR(status->st_mode) || status->st_nlink == 1);
-  if (is_gone && context.fixed) context.fixed->forget(status->st_dev, status->st_ino);
-}
-
-void unlink_entry(Context& context, const Location& location, int flags) {
-  remove_entry(context, location, [&] { checked(unlinkat(location.directory.get(), location.name.c_str(), flags)); });
+/// The file at `location` has just been made, perhaps with the host's number of one that is gone.
+void note_created(Context& context, const Location& location) {
+  if (!context.fixed) return;
+  if (const auto status = location.status()) context.fixed->forget(status->st_dev, status->st_ino);
 }
 
 Location entry_at(Descriptors& descriptors, Fd fd, std::string_view path) {
@@ -89,7 +82,7 @@ Location new_link_at(Descriptors& descriptors, Fd fd, std::string_view path) {
 
 }  // namespace
 
-void path_open(Descriptors& descriptors, Fd fd, Flags lookup, std::string_view path, Flags open_flags, Rights rights,
+void path_open(Context& context, Fd fd, Flags lookup, std::string_view path, Flags open_flags, Rights rights,
                Rights /*inherited*/, Flags fd_flags, Pointer<Fd> opened) {
   const bool creates = open_flags & open_flag::create;
   const bool wants_directory = open_flags & open_flag::directory;
@@ -97,7 +90,7 @@ void path_open(Descriptors& descriptors, Fd fd, Flags lookup, std::string_view p
 
   const bool must_be_new = creates && (open_flags & open_flag::exclusive);
   const Location location =
-      resolve(descriptors.directory(fd), path, must_be_new ? LastLink::keep : last_link_for(lookup));
+      resolve(context.descriptors.directory(fd), path, must_be_new ? LastLink::keep : last_link_for(lookup));
   if (creates && location.wants_directory) fail(EISDIR);
 
   // Guests ask for every right that they might pass on, so a directory's rights say nothing about writing.
@@ -106,11 +99,13 @@ void path_open(Descriptors& descriptors, Fd fd, Flags lookup, std::string_view p
                         .is_writable = writes,
                         .flags = static_cast<std::uint16_t>(fd_flags)};
   const int flags = host_open_flags(descriptor, open_flags);
+  const bool is_new = creates && context.fixed && !location.status();
   descriptor.host = HostFd::own(checked(openat(location.directory.get(), location.name.c_str(), flags, 0666)));
+  if (is_new) note_created(context, location);
   struct stat status{};
   checked(fstat(descriptor.host.get(), &status));
   descriptor.type = file_type(status.st_mode);
-  opened.store(descriptors.add(std::move(descriptor)));
+  opened.store(context.descriptors.add(std::move(descriptor)));
 }
 
 void fd_readdir(Context& context, Fd fd, Bytes buffer, std::uint64_t cookie, Pointer<Size> used) {
@@ -135,31 +130,32 @@ void fd_readdir(Context& context, Fd fd, Bytes buffer, std::uint64_t cookie, Poi
   used.store(buffer.size() - room.size());
 }
 
-void path_create_directory(Descriptors& descriptors, Fd fd, std::string_view path) {
-  const Location location = entry_at(descriptors, fd, path);
+void path_create_directory(Context& context, Fd fd, std::string_view path) {
+  const Location location = entry_at(context.descriptors, fd, path);
   checked(mkdirat(location.directory.get(), location.name.c_str(), 0777));
+  note_created(context, location);
 }
 
-void path_remove_directory(Context& context, Fd fd, std::string_view path) {
-  const Location location = entry_at(context.descriptors, fd, path);
+void path_remove_directory(Descriptors& descriptors, Fd fd, std::string_view path) {
+  const Location location = entry_at(descriptors, fd, path);
   if (location.name == ".") fail(EINVAL);
-  unlink_entry(context, location, AT_REMOVEDIR);
+  checked(unlinkat(location.directory.get(), location.name.c_str(), AT_REMOVEDIR));
 }
 
-void path_unlink_file(Context& context, Fd fd, std::string_view path) {
-  const Location location = entry_at(context.descriptors, fd, path);
+void path_unlink_file(Descriptors& descriptors, Fd fd, std::string_view path) {
+  const Location location = entry_at(descriptors, fd, path);
   if (location.name == ".") fail(EISDIR);
-  unlink_entry(context, location, 0);
+  checked(unlinkat(location.directory.get(), location.name.c_str(), 0));
 }
 
-void path_rename(Context& context, Fd from_fd, std::string_view from_path, Fd to_fd, std::string_view to_path) {
-  const Location from = entry_at(context.descriptors, from_fd, from_path);
-  const Location to = entry_at(context.descriptors, to_fd, to_path);
+void path_rename(Descriptors& descriptors, Fd from_fd, std::string_view from_path, Fd to_fd, std::string_view to_path) {
+  const Location from = entry_at(descriptors, from_fd, from_path);
+  const Location to = entry_at(descriptors, to_fd, to_path);
   if (from.name == "." || to.name == ".") fail(EBUSY);
   if (to.wants_directory) {
     if (const auto status = from.status(); status && !S_ISDIR(status->st_mode)) fail(ENOTDIR);
   }
-  remove_entry(context, to, [&] { host_fs::rename(from.directory.get(), from.name, to.directory.get(), to.name); });
+  host_fs::rename(from.directory.get(), from.name, to.directory.get(), to.name);
 }
 
 void path_link(Descriptors& descriptors, Fd from_fd, Flags lookup, std::string_view from_path, Fd to_fd,
@@ -169,14 +165,15 @@ void path_link(Descriptors& descriptors, Fd from_fd, Flags lookup, std::string_v
   checked(linkat(from.directory.get(), from.name.c_str(), to.directory.get(), to.name.c_str(), 0));
 }
 
-void path_symlink(Descriptors& descriptors, std::string_view target, Fd fd, std::string_view path) {
-  const Location location = new_link_at(descriptors, fd, path);
+void path_symlink(Context& context, std::string_view target, Fd fd, std::string_view path) {
+  const Location location = new_link_at(context.descriptors, fd, path);
   if (target.size() > max_path_size) fail(ENAMETOOLONG);
   // The guest could never follow it, but the user's other programs would.
   if (target.starts_with('/')) fail(not_capable);
   const std::string text(target);
   host_fs::require_storable(text);
   checked(symlinkat(text.c_str(), location.directory.get(), location.name.c_str()));
+  note_created(context, location);
 }
 
 void path_readlink(Descriptors& descriptors, Fd fd, std::string_view path, Bytes buffer, Pointer<Size> used) {

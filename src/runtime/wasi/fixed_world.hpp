@@ -24,7 +24,7 @@ class FixedWorld {
 
   /// Numbers files in the order that the guest first sees them.
   std::uint64_t inode_of(std::uint64_t host_device, std::uint64_t host_inode);
-  /// For a file that is gone: some file systems give its number to the next one.
+  /// For a new file: some file systems give it the number of one that is gone.
   void forget(std::uint64_t host_device, std::uint64_t host_inode);
   /// Lets files show a time that the guest gave one. Any other reads as the start of the run.
   void allow_file_time(Nanoseconds time);

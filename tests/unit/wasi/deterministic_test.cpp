@@ -86,6 +86,28 @@ TEST_CASE("a deterministic guest can still tell files apart, and read back the t
   CHECK(guest.status("b").inode == 2);
 }
 
+TEST_CASE("a file keeps its number while it lasts, and no later one gets it") {
+  FixedGuest guest;
+  const auto inode_of = [&guest](Fd fd) {
+    REQUIRE(guest.call("fd_filestat_get", fd, Guest::out) == ok);
+    return guest.load<FileStat>().inode;
+  };
+  const Fd fd = guest.create("a");
+  CHECK(inode_of(fd) == 1);
+  REQUIRE(guest.call("fd_close", guest.create("a")) == ok);
+  REQUIRE(guest.call("path_rename", root, "a", root, "a") == ok);
+  CHECK(inode_of(fd) == 1);
+  REQUIRE(guest.call("path_unlink_file", root, "a") == ok);
+  CHECK(inode_of(fd) == 1);
+  REQUIRE(guest.call("fd_close", fd) == ok);
+
+  REQUIRE(guest.call("path_create_directory", root, "a") == ok);
+  CHECK(guest.status("a").inode == 2);
+  REQUIRE(guest.call("path_remove_directory", root, "a") == ok);
+  REQUIRE(guest.call("path_symlink", "b", root, "a") == ok);
+  CHECK(guest.status("a", no_follow).inode == 3);
+}
+
 TEST_CASE("a deterministic guest's input is always ready, and fills its buffer however it arrives") {
   PipedInput input;
   fcntl(STDIN_FILENO, F_SETFL, O_NONBLOCK);
