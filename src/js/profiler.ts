@@ -69,7 +69,7 @@ export class Profiler {
   /** Those of the running profile. */
   options: ProfileOptions | undefined;
   /** Each is called with a profile that has just stopped. */
-  readonly afterStop: ((profile: CoreProfile, options: ProfileOptions) => void)[] = [];
+  readonly afterStop: ((profile: CoreProfile) => void)[] = [];
   /** Set while `wasmscope ctl` is connected. */
   onStartOrStop: (() => void) | undefined;
   readonly #core: Core;
@@ -121,7 +121,7 @@ export class Profiler {
   /** Stops at once, and then waits for the workers, if there are any. */
   stop(): CoreProfile | Promise<CoreProfile> {
     const profile = unwrap(this.#core.stopProfile());
-    for (const callback of this.afterStop) callback(profile, this.options ?? {});
+    for (const callback of this.afterStop) callback(profile);
     this.options = undefined;
     this.#track?.mark('Stop profiling');
     this.#track = undefined;
