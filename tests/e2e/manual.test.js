@@ -6,13 +6,16 @@ import { globSync, mkdirSync, readFileSync, symlinkSync, writeFileSync } from 'n
 import { dirname, join } from 'node:path';
 import test from 'node:test';
 import { gzipSync } from 'node:zlib';
+import createModule from 'wasmscope';
 import { browserSuite, openTab, serveCheckout } from '../support/browser.js';
 import { assembleWasi, command, profileRun, root, scratch } from '../support/cli.js';
 import { evalModule } from '../support/node.js';
 import { execute } from '../support/outside-project.js';
 
-const blocks = globSync(['README.md', 'docs/*.md'], { cwd: root }).flatMap((page) => {
-  const text = readFileSync(join(root, page), 'utf8');
+const pages = globSync(['README.md', 'docs/*.md'], { cwd: root }).map((page) => {
+  return { page, text: readFileSync(join(root, page), 'utf8') };
+});
+const blocks = pages.flatMap(({ page, text }) => {
   return [...text.matchAll(/^ *```(\w*)(.*)\n([\s\S]*?)^ *```$/gm)]
     .filter(([, language, mark]) => ['sh', 'js'].includes(language) && mark !== ' no-run')
     .filter(({ 3: code }) => !/^(scripts\/|source emsdk-env)/m.test(code))
@@ -116,6 +119,37 @@ async function runInPage(t, code) {
 
 test('the pages have examples of both kinds', () => {
   for (const kind of ['sh', 'js']) assert.ok(blocks.filter(({ language }) => language === kind).length > 5);
+});
+
+test('the manual has every public name of the package', async () => {
+  const Module = await createModule();
+  const profile = await Module.loadProfile(stored);
+  const members = [Module, Module.hooks, Object.getPrototypeOf(profile)].flatMap(Object.getOwnPropertyNames);
+  const wrong = { unknown: true };
+  const refusals = [
+    () => createModule(wrong),
+    () => Module.startProfile(wrong),
+    () => Module.run(app, wrong),
+    () => Module.runLua('', wrong),
+    () => Module.instantiate(app, {}, wrong),
+    () => Module.hooks.register('', wrong),
+  ].map((call) => Promise.try(call).catch(({ message }) => message.split('the options are ')[1].split(', ')));
+  const declarations = readFileSync(join(root, 'dist/index.d.ts'), 'utf8');
+  const types = declarations.match(/(?<=^export (type \{[^}]*|interface ))\b\w+/gm);
+
+  const manual = pages.map(({ text }) => text.replace(/```.*?```/gs, '')).join('');
+  const named = new Set(
+    manual
+      .match(/`[^`]+`/g)
+      .join()
+      .match(/\w+/g),
+  ).add('constructor');
+  const names = [...members, ...(await Promise.all(refusals)).flat(), ...types];
+  assert.deepEqual(
+    names.filter((name) => !named.has(name)),
+    [],
+  );
+  assert.ok(types.includes('TreeNode') && types.includes('ModuleOptions'));
 });
 
 for (const { name, language, code } of blocks) {
