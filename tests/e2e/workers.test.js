@@ -257,6 +257,18 @@ test('output that was held back arrives whole and in order, also from a guest th
   assert.ok(texts.length < 3000, `${texts.length} messages`);
 });
 
+test("a worker's text is cut between characters, and is not encoded again, which a flood would outrun", async (t) => {
+  const Module = await createModule();
+  const text = `a${'🦊'.repeat(5000)}`;
+  const bytes = wat(printer(text, `(call $print (i32.const 1) (i32.const 0) (i32.const ${Buffer.byteLength(text)}))`));
+  const encode = t.mock.method(TextEncoder.prototype, 'encode');
+  const pieces = [];
+  await Module.run(bytes, { worker: true, onStdout: (piece) => pieces.push(piece) });
+  assert.equal(pieces.join(''), text);
+  assert.ok(pieces.every((piece) => piece.isWellFormed() && piece.length <= 4096));
+  assert.equal(encode.mock.callCount(), 0);
+});
+
 test('a guest that prints for ever waits for a slow reader', async () => {
   const Module = await createModule();
   const chunk = 'x'.repeat(1000);

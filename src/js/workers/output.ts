@@ -1,6 +1,5 @@
 // Carries a guest's output from its worker to the page, no faster than the page can take it.
-import { toBytes } from '../bytes.js';
-import { type Output, textOutput } from '../output.js';
+import { type TextOutput, textOutput } from '../output.js';
 import { pause } from '../pause.js';
 import type { RunOptions } from '../run.js';
 import type { Job, JobEvent, OutputText } from './messages.js';
@@ -14,7 +13,7 @@ const RESERVE = 20;
 const MAX_HELD = 1 << 18;
 /** Without shared memory a busy worker cannot hear from the page, so only the rate of messages limits it. */
 const MAX_BACKLOG = 1 << 26;
-const PIECE_BYTES = 4096;
+const PIECE_LENGTH = 4096;
 const SLICE_MS = 8;
 
 /** The worker's side. */
@@ -71,7 +70,7 @@ export class OutputSender {
 
 /** The page's side. It hands the text on in slices of time, so that the page stays responsive. */
 export class OutputReceiver {
-  readonly #outputs: Record<OutputText['stream'], Output>;
+  readonly #outputs: Record<OutputText['stream'], TextOutput>;
   readonly #taken: Int32Array | undefined;
   readonly #fail: (error: unknown) => void;
   #delivered = Promise.resolve();
@@ -100,8 +99,8 @@ export class OutputReceiver {
   async end(): Promise<void> {
     await this.#delivered;
     if (this.#isClosed) return;
-    this.#outputs.stdout.end();
-    this.#outputs.stderr.end();
+    this.#outputs.stdout('', true);
+    this.#outputs.stderr('', true);
   }
 
   /** Drops the rest. */
@@ -109,9 +108,9 @@ export class OutputReceiver {
     this.#isClosed = true;
   }
 
-  #write(stream: OutputText['stream'], bytes: Uint8Array): void {
+  #write(stream: OutputText['stream'], text: string): void {
     try {
-      this.#outputs[stream].write(bytes);
+      this.#outputs[stream](text);
     } catch (error) {
       this.close();
       this.#fail(error);
@@ -120,10 +119,11 @@ export class OutputReceiver {
 
   async #deliver(texts: OutputText[]): Promise<void> {
     for (const { stream, text } of texts) {
-      const bytes = toBytes(text);
-      for (let at = 0; at < bytes.length && !this.#isClosed; at += PIECE_BYTES) {
+      for (let at = 0, end = 0; at < text.length && !this.#isClosed; at = end) {
+        end = at + PIECE_LENGTH;
+        if ((text.codePointAt(end - 1) ?? 0) > 0xffff) end--; // not inside a surrogate pair
         const start = performance.now();
-        this.#write(stream, bytes.subarray(at, at + PIECE_BYTES));
+        this.#write(stream, text.slice(at, end));
         this.#busyMs += performance.now() - start;
         if (this.#busyMs < SLICE_MS) continue;
         this.#busyMs = 0;
