@@ -8,11 +8,6 @@ import { GuestFolder } from './folder.js';
 import { Linker } from './imports.js';
 import { Values } from './values.js';
 
-function drive(program: CoreProgram, signal: AbortSignal): Promise<void> {
-  const advance = (sliceMs: number) => unwrap(program.advance(sliceMs));
-  return runInSlices(advance, () => program.cancel(), signal);
-}
-
 export async function interpret(core: Core, bytes: Binary, options: RunOptions): Promise<RunResult> {
   const { symbols, files, stdin = '', deterministic = false } = options;
   const values = new Values();
@@ -37,7 +32,7 @@ export async function interpret(core: Core, bytes: Binary, options: RunOptions):
       }),
     );
     unwrap(core.checkRequired());
-    await drive(program, output.signal);
+    await runInSlices(program, output.signal);
     output.end();
 
     const { exitCode, results, trap } = program.outcome();

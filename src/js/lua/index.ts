@@ -101,7 +101,7 @@ export async function runLua(hooks: Hooks, source: string | Binary, options: Lua
   if (options.deterministic) lua._make_script_deterministic();
   try {
     const advance = (sliceMs: number) => ({ finished: Boolean(lua._advance_script(sliceMs)), sleepMs: 0 });
-    await runInSlices(advance, () => lua._cancel_script(), output.signal);
+    await runInSlices({ advance, cancel: lua._cancel_script }, output.signal);
     const error = lua.UTF8ToString(lua._script_error()) || undefined;
     if (error) output.onStderr(toBytes(`lua: ${error}\n`));
     output.end();
