@@ -1,15 +1,9 @@
 // Links a guest's imports to JavaScript.
-import { check, show } from '../checks.js';
+import { show } from '../checks.js';
 import type { Core, CoreHostFunction, CoreImport, ValueType } from '../core.js';
-import { type Guest, type Imports, importsRule, type RunOptions } from '../run.js';
+import { findImport, messageOf, resolveImports } from '../imports.js';
+import type { Imports, RunOptions } from '../run.js';
 import { type Codec, SLOT_BYTES, type Values } from './values.js';
-
-export const messageOf = (thrown: unknown) => (thrown instanceof Error ? thrown.message : show(thrown));
-
-/** Ignores what every object inherits, which a module could otherwise import as `toString` or `constructor`. */
-export function member<T>(object: Record<string, T> | undefined, name: string): T | undefined {
-  return name in Object.prototype && !Object.hasOwn(object ?? {}, name) ? undefined : object?.[name];
-}
 
 export class Linker {
   /** Set once an import has thrown. */
@@ -23,17 +17,16 @@ export class Linker {
   /** Where the guest's memory lies in the core's, while an import runs. */
   #memory: { start: number; size: number } | undefined;
 
-  constructor(core: Core, values: Values, imports: RunOptions['imports'] = {}) {
+  constructor(core: Core, values: Values, imports: RunOptions['imports']) {
     this.#core = core;
     this.#values = values;
-    this.#imports = typeof imports === 'function' ? imports(this.#guest()) : imports;
-    check('run: the imports', this.#imports, importsRule);
+    this.#imports = resolveImports(imports, () => this.#guestMemory());
   }
 
   link(wanted: CoreImport): CoreHostFunction | bigint | string | undefined {
     const name = `${wanted.module}.${wanted.name}`;
     try {
-      const provided = member(member(this.#imports, wanted.module), wanted.name);
+      const provided = findImport(this.#imports, wanted.module, wanted.name);
       if (provided === undefined) return undefined;
       if (wanted.kind === 'function') return this.#hostFunction(name, provided, wanted.params, wanted.results);
       if (wanted.kind === 'global') return this.#globalBits(provided, wanted.type);
@@ -43,16 +36,9 @@ export class Linker {
     }
   }
 
-  #guest(): Guest {
-    const view = () => {
-      if (!this.#memory) throw new Error("the guest's memory can be reached only while one of its imports runs");
-      return this.#core.HEAPU8.subarray(this.#memory.start, this.#memory.start + this.#memory.size);
-    };
-    return {
-      get memory() {
-        return view();
-      },
-    };
+  #guestMemory(): Uint8Array {
+    if (!this.#memory) throw new Error("the guest's memory can be reached only while one of its imports runs");
+    return this.#core.HEAPU8.subarray(this.#memory.start, this.#memory.start + this.#memory.size);
   }
 
   #heap(): DataView {

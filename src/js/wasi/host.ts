@@ -1,8 +1,7 @@
 // The imports of one run on the JIT, and what they can do to end it.
-import { check } from '../checks.js';
-import { member, messageOf } from '../interpreter/imports.js';
+import { findImport, messageOf, resolveImports } from '../imports.js';
 import { native } from '../jit/native.js';
-import { type Imports, importsRule, type RunOptions } from '../run.js';
+import type { Imports, RunOptions } from '../run.js';
 import type { Shim } from './wasi-shim.js';
 
 const WASI_MODULE = 'wasi_snapshot_preview1';
@@ -39,22 +38,15 @@ export class Host {
   };
 
   /** The caller's imports take precedence over WASI. Throws if one is missing. */
-  link(module: WebAssembly.Module, given: RunOptions['imports'] = {}, shim: Shim): WebAssembly.Imports {
-    const { memory } = this;
-    const guest = {
-      get memory() {
-        return new Uint8Array(memory().buffer);
-      },
-    };
-    const own = typeof given === 'function' ? given(guest) : given;
-    check('run: the imports', own, importsRule);
+  link(module: WebAssembly.Module, given: RunOptions['imports'], shim: Shim): WebAssembly.Imports {
+    const own = resolveImports(given, () => new Uint8Array(this.memory().buffer));
     const builtIn: Imports = {
       [WASI_MODULE]: { ...shim.imports, proc_exit: (code: number) => this.#end({ exitCode: code }) },
       env: { emscripten_notify_memory_growth() {} },
     };
     const linked: Imports = Object.create(null);
     for (const { module: from, name, kind } of native.Module.imports(module)) {
-      const value = member(member(own, from), name) ?? member(member(builtIn, from), name);
+      const value = findImport(own, from, name) ?? findImport(builtIn, from, name);
       if (value === undefined) {
         throw new Error(
           `missing import: ${kind} ${from}.${name}. Only ${WASI_MODULE} is built in; a module that comes with JavaScript glue needs that glue, under intercept()`,
