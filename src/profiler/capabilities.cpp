@@ -33,12 +33,14 @@ std::string Offers::reasons(Measure measure) const {
   return all;
 }
 
-void Offers::report(Measure measure, Warnings& warnings) const {
-  for (const std::string& reason : about(measure).reasons) warnings.add(concat("Bytes may be missing: ", reason, "."));
+void Offers::report_missing_bytes(Warnings& warnings) const {
+  for (const std::string& reason : about(Measure::memory).reasons) {
+    warnings.add(concat("Bytes may be missing: ", reason, "."));
+  }
 }
 
 std::vector<Capability> capabilities_of(const ProfileOptions& options, Trigger trigger, const Offers& offers,
-                                        bool has_allocations) {
+                                        bool has_memory) {
   const bool is_exact = options.mode == Mode::exact;
   Capability lines = if_offered(requested_capability("lines", is_exact, "sample mode counts no instructions"),
                                 offers.has(Measure::lines), offers.reasons(Measure::lines));
@@ -53,8 +55,8 @@ std::vector<Capability> capabilities_of(const ProfileOptions& options, Trigger t
       requested_capability("sampling", true, ""),
       requested_capability("instructions", is_exact, "sample mode measures only time"),
       std::move(lines),
-      if_offered(requested_capability("memory", options.wants_memory(), "allocations were not asked for"),
-                 offers.has(Measure::memory) || has_allocations, offers.reasons(Measure::memory)),
+      if_offered(requested_capability("memory", options.wants_memory(), "allocations were not asked for"), has_memory,
+                 offers.reasons(Measure::memory)),
       std::move(timer),
   };
 }

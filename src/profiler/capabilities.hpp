@@ -28,8 +28,8 @@ class Offers {
   bool has(Measure measure) const { return about(measure).offered; }
   /// All the reasons given, as one clause. Empty if there are none.
   std::string reasons(Measure measure) const;
-  /// For a measure that the profile has: warns of the programs that lack it.
-  void report(Measure measure, Warnings& warnings) const;
+  /// For a profile that has memory: warns of the programs that lack it.
+  void report_missing_bytes(Warnings& warnings) const;
 
  private:
   struct Said {
@@ -43,8 +43,8 @@ class Offers {
   std::array<Said, 2> said_;
 };
 
-/// The Recorder's own. `has_allocations` counts as an offer of memory, since a program may only grow its memory.
+/// The Recorder's own.
 std::vector<Capability> capabilities_of(const ProfileOptions& options, Trigger trigger, const Offers& offers,
-                                        bool has_allocations);
+                                        bool has_memory);
 
 }  // namespace wasmscope

@@ -44,6 +44,7 @@ std::optional<Profile> Session::snapshot() {
 Profile Session::assemble(Timeline timeline, MarkerLog markers, double end_ms) {
   Profile profile{
       .mode = options_.mode,
+      .has_memory = has_memory(),
       .interval_ms = options_.interval_ms,
       .start_unix_ms = clock_.origin_unix_ms() + start_ms_,
       .duration_ms = end_ms - start_ms_,
@@ -53,7 +54,6 @@ Profile Session::assemble(Timeline timeline, MarkerLog markers, double end_ms) {
                 .samples = timeline.finish(start_ms_, end_ms),
                 .markers = markers.finish(registry_, start_ms_, end_ms)};
   if (heap_) {
-    profile.has_memory = offers_.has(Measure::memory) || !heap_->is_empty();
     thread.heap = heap_->samples(start_ms_, end_ms);
     thread.peak_bytes = heap_->peak_bytes();
   }
@@ -68,7 +68,7 @@ Profile Session::assemble(Timeline timeline, MarkerLog markers, double end_ms) {
   tree_.report(warnings);
   lines_.report(warnings);
   if (profile.has_memory) {
-    offers_.report(Measure::memory, warnings);
+    offers_.report_missing_bytes(warnings);
     heap_->report(warnings);
   }
   timeline.report(warnings);
@@ -81,8 +81,11 @@ Profile Session::assemble(Timeline timeline, MarkerLog markers, double end_ms) {
 }
 
 std::vector<Capability> Session::capabilities() const {
-  return capabilities_of(options_, trigger_, offers_, heap_ && !heap_->is_empty());
+  return capabilities_of(options_, trigger_, offers_, has_memory());
 }
+
+/// A program with no allocator offers none, but may still grow its memory.
+bool Session::has_memory() const { return heap_ && (offers_.has(Measure::memory) || !heap_->is_empty()); }
 
 void Session::report_sample(const Sample& sample) {
   if (!listener_) return;
@@ -145,6 +148,8 @@ void Session::advance_to(double now_ms) {
   }
   now_ms_ = now_ms;
 }
+
+double Session::skip_to(double now_ms) { return now_ms_ = std::max(now_ms_, now_ms); }
 
 void Session::choose_owner() {
   const auto claim = [](const Participant& participant) { return std::pair(participant.in_slice, participant.turn); };
@@ -219,8 +224,7 @@ void Session::report_progress_if_due() {
   constexpr double period_ms = 5;
   if (!options_.on_progress || now_ms_ < progress_due_ms_) return;
   options_.on_progress();
-  now_ms_ = std::max(now_ms_, clock_.now_ms());
-  progress_due_ms_ = now_ms_ + period_ms;
+  progress_due_ms_ = skip_to(clock_.now_ms()) + period_ms;
 }
 
 void Session::begin_traced_call(Participant& participant, bool seeded) {
@@ -268,14 +272,14 @@ double Session::unwatched_ms() {
 void Session::discard_time(Participant& participant) {
   if (owner_ != &participant) return;
   flush_spans(true);
-  participant.import_start_ms = now_ms_ = std::max(now_ms_, clock_.now_ms());
+  participant.import_start_ms = skip_to(clock_.now_ms());
 }
 
 double Session::leave_out_since(double start_ms) {
   advance_to(start_ms);
   const double end_ms = clock_.now_ms();
   if (end_ms - start_ms >= options_.interval_ms / 2) flush_spans(true);
-  return now_ms_ = std::max(now_ms_, end_ms);
+  return skip_to(end_ms);
 }
 
 double Session::reassign(Participant& participant, double duration_ms, bool in_import) {
@@ -311,8 +315,7 @@ void Session::flush_spans(bool continues) {
   }
   spans_->flush(stack, continues);
   // The sink's time is nobody's.
-  now_ms_ = std::max(now_ms_, clock_.now_ms());
-  spans_->resume(now_ms_);
+  spans_->resume(skip_to(clock_.now_ms()));
 }
 
 void Session::flush_spans_if_due() {

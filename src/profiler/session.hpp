@@ -60,12 +60,13 @@ class Session {
   void pop_to(Participant& participant, std::uint32_t depth);
   /// See Hooks::switch_stack. A traced call is cut where its stack is suspended.
   void switch_stack(Participant& participant, SuspendedStack& from, SuspendedStack& to);
-  /// The time since the clock was last read was nobody's.
+  /// The time since the clock was last read was nobody's, if it was this participant's.
   void discard_time(Participant& participant);
+  /// The time since `start_ms` was nobody's. A short gap does not cut the spans. Returns the clock's reading.
+  double leave_out_since(double start_ms);
   /// Reads the clock, and returns the time since it was last read. 0 where a timer would have ticked meanwhile.
   double unwatched_ms();
-  /// Likewise the time since `start_ms`, though a short gap does not cut the spans. Returns the clock's reading.
-  double leave_out_since(double start_ms);
+  /// See Hooks::reassign.
   double reassign(Participant& participant, double duration_ms, bool in_import);
 
   void mark(std::string name, MarkerKind kind) { markers_.add(kind, std::move(name), clock_.now_ms()); }
@@ -84,9 +85,12 @@ class Session {
 
  private:
   Profile assemble(Timeline timeline, MarkerLog markers, double end_ms);
+  bool has_memory() const;
   void report_progress_if_due();
   void report_sample(const Sample& sample);
+  /// Both move the time line on. The first gives the time to the owner; the second to nobody, and returns where it is.
   void advance_to(double now_ms);
+  double skip_to(double now_ms);
   void advance() { advance_to(clock_.now_ms()); }
   void choose_owner();
   void settle(Participant& participant);
