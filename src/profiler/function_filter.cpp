@@ -15,7 +15,7 @@ constexpr std::string_view unmatched_allocator_ending = "\" names no function. I
 
 }  // namespace
 
-bool is_unmatched_glob_warning(std::string_view warning) {
+bool warns_of_unmatched_name(std::string_view warning) {
   return warning.ends_with(unmatched_glob_ending) || warning.ends_with(unmatched_allocator_ending);
 }
 
@@ -62,18 +62,20 @@ std::vector<FunctionId> FunctionFilter::asked() const {
   return functions;
 }
 
-bool FunctionFilter::has_unmatched_glob() const {
+bool FunctionFilter::has_unmatched_name() const {
   const auto all_matched = [](const std::vector<Glob>& globs) { return std::ranges::all_of(globs, &Glob::matched); };
   return !all_matched(include_) || !all_matched(exclude_) || !all_matched(trace_) || !all_matched(allocators_);
 }
 
 void FunctionFilter::report(const std::vector<FunctionId>& seen, Warnings& warnings) {
-  if (!has_unmatched_glob()) return;
+  if (!has_unmatched_name()) return;
   // A runtime may ask only about the functions that it runs, and a glob that names another one is no mistake.
-  const std::vector<FunctionId> candidates = registry_.with_neighbours(seen);
-  const std::size_t count = candidates.empty() ? registry_.size() : candidates.size();
-  for (FunctionId index = 0; index < count && has_unmatched_glob(); ++index) {
-    flags_for(registry_.describe(candidates.empty() ? index : candidates[index]).name);
+  std::vector<FunctionId> candidates = registry_.with_neighbours(seen);
+  if (candidates.empty()) {
+    for (FunctionId function = 0; function < registry_.size(); ++function) candidates.push_back(function);
+  }
+  for (const FunctionId function : candidates) {
+    if (has_unmatched_name()) flags_for(registry_.describe(function).name);
   }
   const auto warn = [&warnings](const char* option, const std::vector<Glob>& globs) {
     for (const Glob& glob : globs) {

@@ -11,7 +11,8 @@
 
 namespace wasmscope {
 
-bool is_unmatched_glob_warning(std::string_view warning);
+/// Whether FunctionFilter::report() wrote this. Only the text can tell, as a stored profile keeps no more of a warning.
+bool warns_of_unmatched_name(std::string_view warning);
 
 /// Turns one profile's globs into instrumentation flags. With no globs it never asks for a name.
 class FunctionFilter {
@@ -21,7 +22,8 @@ class FunctionFilter {
   InstrumentationFlags flags(FunctionId function);
   /// The functions that a runtime has asked about.
   std::vector<FunctionId> asked() const;
-  /// Warns of each glob that matches no function of the programs that these belong to, or with none, of any program.
+  /// Warns of each glob or allocator that matches no function of the programs that these belong to, or with none, of
+  /// any program.
   void report(const std::vector<FunctionId>& seen, Warnings& warnings);
 
  private:
@@ -31,7 +33,7 @@ class FunctionFilter {
   };
 
   InstrumentationFlags flags_for(const std::string& name);
-  bool has_unmatched_glob() const;
+  bool has_unmatched_name() const;
 
   const FunctionRegistry& registry_;
   std::vector<Glob> include_;

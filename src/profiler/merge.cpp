@@ -117,8 +117,8 @@ class Merger {
   void add_warnings(const Profile& part) {
     for (const std::string& warning : part.warnings) {
       const auto repeats = [&warning](const Profile* other) { return std::ranges::contains(other->warnings, warning); };
-      // A glob that matched on some thread is no mistake.
-      if (!is_unmatched_glob_warning(warning) || std::ranges::all_of(parts_, repeats)) warnings_.add(warning);
+      // A name that matched on some thread is no mistake.
+      if (!warns_of_unmatched_name(warning) || std::ranges::all_of(parts_, repeats)) warnings_.add(warning);
     }
     if (part.mode != merged_.mode) {
       warnings_.add("Some of the merged profiles were recorded in sample mode, so the others' counts are left out.");
