@@ -5,6 +5,7 @@
 #include "formats/exports.hpp"
 #include "helper/sources.hpp"
 #include "helper/suggestions.hpp"
+#include "profiler/capabilities.hpp"
 #include "profiler/error.hpp"
 
 namespace wasmscope::helper {
@@ -56,7 +57,7 @@ std::vector<Capability> Recording::with_our_reasons(std::vector<Capability> capa
   };
   deny("devtools", "it needs a browser; -o NAME.trace.json writes a trace that DevTools loads");
   if (command_.is_script()) {
-    for (const char* name : {"instructions", "lines"}) deny(name, "only WebAssembly functions have instruction counts");
+    for (const char* name : {"instructions", "lines"}) deny(name, only_scripts_ran);
   }
   return capabilities;
 }

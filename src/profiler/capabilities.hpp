@@ -16,8 +16,15 @@ namespace wasmscope {
 /// What only some programs can give.
 enum class Measure : std::uint8_t { lines, memory };
 
+/// Whether the capability of this name is one of those.
+inline bool is_measure(std::string_view name) { return name == "lines" || name == "memory"; }
+
+// A stored capability has only its reason to tell these two cases from the rest.
+
 /// Why a measure is unavailable when no runtime has spoken of it.
 inline constexpr std::string_view nothing_ran = "no program that can give it has run";
+/// Why instructions are unavailable in a profile of scripts alone.
+inline constexpr const char* only_scripts_ran = "only WebAssembly functions have instruction counts";
 
 /// What the runtimes have said of the programs in one profile.
 class Offers {

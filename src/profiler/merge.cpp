@@ -49,6 +49,7 @@ class Merger {
     std::vector<Thread>& threads = merged_.threads;
     if (threads.size() > 1 && is_idle(threads.front())) threads.erase(threads.begin());
     list_sources(merged_);
+    note_missing_instructions(merged_);
     warnings_.append_to(merged_.warnings);
     return std::move(merged_);
   }
@@ -99,19 +100,25 @@ class Merger {
     known->value += counter.value;
   }
 
-  /// A capability is enabled only if it was on every thread, or on any for those that depend on what a thread ran.
-  void add_capability(const Capability& capability) {
+  void add_capability(Capability capability) {
+    // Whether only scripts ran is judged anew, of all the threads together.
+    if (capability.name == "instructions" && capability.reason == only_scripts_ran) {
+      capability.state = CapabilityState::enabled;
+      capability.reason.clear();
+    }
     const auto known = std::ranges::find(merged_.capabilities, capability.name, &Capability::name);
     if (known == merged_.capabilities.end()) return merged_.capabilities.push_back(capability);
     const bool requested = known->requested || capability.requested;
-    const bool depends_on_program =
-        capability.name == "memory" || (capability.name == "lines" && merged_.mode == Mode::exact);
-    const bool replaces = depends_on_program
-                              ? known->state != CapabilityState::enabled &&
-                                    (capability.state == CapabilityState::enabled || known->reason == nothing_ran)
-                              : capability.state > known->state;
-    if (replaces) *known = capability;
+    if (replaces(capability, *known)) *known = std::move(capability);
     known->requested = requested;
+  }
+
+  /// A measure is enabled if it was on any thread, and any other capability only if it was on all.
+  bool replaces(const Capability& capability, const Capability& known) const {
+    const bool is_left_out = capability.name == "lines" && merged_.mode == Mode::sample;
+    if (!is_measure(capability.name) || is_left_out) return capability.state > known.state;
+    return known.state != CapabilityState::enabled &&
+           (capability.state == CapabilityState::enabled || known.reason == nothing_ran);
   }
 
   void add_warnings(const Profile& part) {

@@ -7,6 +7,7 @@
 #include <unordered_map>
 #include <utility>
 
+#include "profiler/capabilities.hpp"
 #include "profiler/error.hpp"
 #include "profiler/heap_sort.hpp"
 
@@ -104,9 +105,11 @@ void note_missing_instructions(Profile& profile) {
     return std::ranges::find(profile.functions, kind, &FunctionInfo::kind) != profile.functions.end();
   };
   if (profile.mode != Mode::exact || has(FunctionKind::wasm) || !has(FunctionKind::script)) return;
-  Capability& instructions = *std::ranges::find(profile.capabilities, "instructions", &Capability::name);
-  instructions.state = CapabilityState::unavailable;
-  instructions.reason = "only WebAssembly functions have instruction counts";
+  for (Capability& capability : profile.capabilities) {
+    if (capability.name != "instructions") continue;
+    capability.state = CapabilityState::unavailable;
+    capability.reason = only_scripts_ran;
+  }
 }
 
 std::string name_of(const Profile& profile, const FunctionRegistry& registry,

@@ -4,6 +4,7 @@
 #include <string>
 #include <vector>
 
+#include "profiler/capabilities.hpp"
 #include "profiler/error.hpp"
 #include "profiler/profile.hpp"
 
@@ -27,7 +28,7 @@ struct Requirements {
     for (const Capability& capability : capabilities) {
       if (capability.state == CapabilityState::enabled || !std::ranges::contains(names, capability.name)) continue;
       const bool is_unavailable = capability.state == CapabilityState::unavailable;
-      if (!has_program && is_unavailable && (capability.name == "lines" || capability.name == "memory")) continue;
+      if (!has_program && is_unavailable && is_measure(capability.name)) continue;
       return concat("\"", capability.name, "\" is required, but ",
                     is_unavailable ? "unavailable: " : "disabled: ", capability.reason);
     }

@@ -1,6 +1,7 @@
 #include "profiler/merge.hpp"
 
 #include "profiler/error.hpp"
+#include "profiler/profile_assembly.hpp"
 #include "simulation.hpp"
 
 namespace wasmscope::simulation {
@@ -100,6 +101,24 @@ TEST_CASE("a merge claims only what holds on every thread") {
   const Profile unmatched = profile_from(1000, 0, {.trace = {"nothing"}});
   CHECK(merged({unmatched, unmatched}).warnings.size() == 1);
   CHECK(merged({unmatched, profile_from(1000, 0)}).warnings.empty());
+}
+
+TEST_CASE("a thread that ran only scripts takes no instructions from the others") {
+  const auto instructions_of = [](const Profile& profile) {
+    return std::ranges::find(profile.capabilities, "instructions", &Capability::name)->state;
+  };
+  World world({});
+  world.recorder.start({});
+  const Profile idle = world.recorder.stop();
+  const Profile wasm = profile_from(1000, 0);
+  Profile script = profile_from(1000, 1);
+  script.functions[0].kind = FunctionKind::script;
+  note_missing_instructions(script);
+
+  CHECK(instructions_of(merged({wasm, script})) == CapabilityState::enabled);
+  CHECK(instructions_of(merged({script, wasm})) == CapabilityState::enabled);
+  CHECK(instructions_of(merged({idle, script})) == CapabilityState::unavailable);
+  CHECK(merged({script}) == script);
 }
 
 TEST_CASE("snapshots of a guest that never yields change nothing in its profile") {
