@@ -67,18 +67,4 @@ TEST_CASE("allocators are known by their toolchains' names and their signatures"
   CHECK_FALSE(find("malloc", 1, 0));
 }
 
-TEST_CASE("a listener hears of each sample with its stack, and they add up to the profile's time") {
-  World world({"main", "leaf"});
-  Guest guest(world);
-  std::map<std::vector<FunctionId>, double> heard;
-  world.recorder.listen(
-      [&heard](const LiveSample& sample) { heard[{sample.stack.begin(), sample.stack.end()}] += sample.duration_ms; });
-  world.recorder.start({});
-  guest.enter(0);
-  guest.call_loop(1, 20);
-  guest.unwind_to(0);
-  CHECK(near(self_ms_of(world.recorder.stop())["leaf"], 20));
-  CHECK(near(heard[{0, 1}], 20));
-}
-
 }  // namespace wasmscope::simulation

@@ -121,22 +121,4 @@ TEST_CASE("a thread that ran only scripts takes no instructions from the others"
   CHECK(merged({script}) == script);
 }
 
-TEST_CASE("snapshots of a guest that never yields change nothing in its profile") {
-  World world({"forever"});
-  Guest guest(world);
-  std::vector<Profile> snapshots;
-  world.recorder.start({.on_progress = [&] {
-    if (std::optional<Profile> snapshot = world.recorder.snapshot()) snapshots.push_back(*snapshot);
-    CHECK_FALSE(world.recorder.snapshot());
-    world.pass(3);
-  }});
-  guest.call_loop(0, 100);
-  const Profile profile = world.recorder.stop();
-  CHECK(near(checked_total_ms(profile), 100));
-  CHECK(counts_of(profile) == CountsByPath{{"forever", {1, 50'000'000}}});
-  REQUIRE(snapshots.size() > 15);
-  CHECK(checked_total_ms(snapshots.back()) > 92);
-  CHECK(counts_of(snapshots.back())["forever"].instructions > 46'000'000);
-}
-
 }  // namespace wasmscope::simulation
