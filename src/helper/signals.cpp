@@ -99,19 +99,6 @@ bool pause_for_input() { return pause_until_readable(STDIN_FILENO, nullptr); }
 
 void wake() { std::ignore = ::write(wake_pipe[1], "", 1); }
 
-std::thread thread_without_signals(std::function<void()> work) {
-  struct Blocked {
-    Blocked() {
-      sigset_t all;
-      sigfillset(&all);
-      pthread_sigmask(SIG_SETMASK, &all, &before);
-    }
-    ~Blocked() { pthread_sigmask(SIG_SETMASK, &before, nullptr); }
-    sigset_t before{};
-  } const blocked;
-  return std::thread(std::move(work));
-}
-
 CancelOnSignal::CancelOnSignal(std::function<void()> cancel) : cancel_(std::move(cancel)) {
   cancel_program = &cancel_;
   if (noted_signal != 0) cancel_();

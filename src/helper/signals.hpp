@@ -1,7 +1,6 @@
 #pragma once
 
 #include <functional>
-#include <thread>
 
 namespace wasmscope::helper {
 
@@ -19,9 +18,6 @@ void pause_for(double duration_ms);
 bool pause_for_input();
 /// Safe from any thread.
 void wake();
-
-/// A thread that leaves signals to the program's, whose blocked calls they must interrupt. So do those it starts.
-std::thread thread_without_signals(std::function<void()> work);
 
 /// While it lives, those signals and a closed output pipe (SIGPIPE) also cancel the program, even if it is blocked on
 /// stdin or stdout. Needs catch_signals().

@@ -5,7 +5,7 @@
 #include <future>
 #include <thread>
 
-#include "helper/signals.hpp"
+#include "profiler/thread_without_signals.hpp"
 
 namespace wasmscope::helper {
 

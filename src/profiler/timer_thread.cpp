@@ -14,42 +14,24 @@ std::unique_ptr<TimerThread> TimerThread::start(double /*interval_ms*/) {
 
 #else
 
-#include <pthread.h>
-
 #include <algorithm>
 #include <chrono>
 #include <condition_variable>
-#include <csignal>
 #include <mutex>
 #include <system_error>
 #include <thread>
 #include <vector>
 
 #include "profiler/random.hpp"
+#include "profiler/thread_without_signals.hpp"
 
 namespace wasmscope {
 namespace {
 
-/// A thread started while this lives inherits the mask, so signals such as Ctrl-C go to the program's own threads.
-class BlockedSignals {
- public:
-  BlockedSignals() {
-    sigset_t all;
-    sigfillset(&all);
-    pthread_sigmask(SIG_SETMASK, &all, &previous_);
-  }
-  ~BlockedSignals() { pthread_sigmask(SIG_SETMASK, &previous_, nullptr); }
-
- private:
-  sigset_t previous_{};
-};
-
 class NativeTimerThread final : public TimerThread {
  public:
-  explicit NativeTimerThread(double interval_ms) {
-    const BlockedSignals blocked;
-    thread_ = std::thread([this, interval_ms] { run(interval_ms); });
-  }
+  explicit NativeTimerThread(double interval_ms)
+      : thread_(thread_without_signals([this, interval_ms] { run(interval_ms); })) {}
 
   ~NativeTimerThread() override {
     {
@@ -91,7 +73,7 @@ class NativeTimerThread final : public TimerThread {
   std::condition_variable stop_requested_;
   std::vector<Alarm*> alarms_;
   bool stopping_ = false;
-  std::thread thread_;
+  std::thread thread_;  // last, as it uses the rest from its start
 };
 
 }  // namespace

@@ -4,8 +4,8 @@
 #include <list>
 
 #include "helper/http/library.hpp"
-#include "helper/signals.hpp"
 #include "profiler/error.hpp"
+#include "profiler/thread_without_signals.hpp"
 
 namespace wasmscope::helper {
 namespace {

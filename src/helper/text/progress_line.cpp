@@ -8,6 +8,7 @@
 #include <format>
 
 #include "formats/text.hpp"
+#include "helper/signals.hpp"
 #include "helper/text/screen.hpp"
 
 namespace wasmscope::helper {
