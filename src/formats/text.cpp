@@ -78,4 +78,10 @@ std::string printable(std::string_view text) {
   return shown;
 }
 
+std::string with_commas(std::uint64_t count) {
+  std::string digits = std::to_string(count);
+  for (std::size_t end = digits.size(); end > 3; end -= 3) digits.insert(end - 3, ",");
+  return digits;
+}
+
 }  // namespace wasmscope::formats

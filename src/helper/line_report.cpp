@@ -4,8 +4,8 @@
 #include <format>
 #include <ranges>
 
-#include "formats/diff/comparison_report.hpp"
 #include "formats/json_writer.hpp"
+#include "formats/text.hpp"
 #include "helper/sources.hpp"
 #include "helper/suggestions.hpp"
 #include "profiler/error.hpp"

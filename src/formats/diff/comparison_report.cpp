@@ -202,10 +202,4 @@ ComparisonText describe(const Comparison& comparison, std::size_t max_functions)
   return put_in_words(comparison, max_functions, [](std::string_view name) { return std::string(name); });
 }
 
-std::string with_commas(std::uint64_t count) {
-  std::string digits = std::to_string(count);
-  for (std::size_t end = digits.size(); end > 3; end -= 3) digits.insert(end - 3, ",");
-  return digits;
-}
-
 }  // namespace wasmscope::formats

@@ -1,6 +1,6 @@
 #pragma once
 
-#include <cstdint>
+#include <cstddef>
 #include <string>
 #include <vector>
 
@@ -23,8 +23,5 @@ struct ComparisonText {
   std::string rest;  // says how many functions the table leaves out; empty if none
 };
 ComparisonText describe(const Comparison& comparison, std::size_t max_functions);
-
-/// 1234567 as "1,234,567".
-std::string with_commas(std::uint64_t count);
 
 }  // namespace wasmscope::formats

@@ -6,6 +6,7 @@
 #include "formats/firefox.hpp"
 #include "helper/commands.hpp"
 #include "helper/control/address.hpp"
+#include "helper/control/routes.hpp"
 #include "helper/http/client.hpp"
 #include "helper/profile_files.hpp"
 #include "helper/suggestions.hpp"
@@ -32,12 +33,10 @@ void ask(const LocalAddress& address, const std::string& action, const std::func
     say("Waiting for the program, which is busy or blocked. The request stands even if you press Ctrl-C.");
     return false;
   });
-  const bool only_reads = action == "status" || action == "fetch";
-  http_request(address.port, only_reads ? "GET" : "POST", address.path + "control/" + action,
-               [&](std::string_view data) {
-                 reminder.reset();
-                 on_data(data);
-               });
+  http_request(address.port, method_of(action), address.path + "control/" + action, [&](std::string_view data) {
+    reminder.reset();
+    on_data(data);
+  });
 }
 
 /// Our JSON is printable ASCII, but these lines may have been made by a page.

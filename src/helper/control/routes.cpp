@@ -1,5 +1,7 @@
 #include "helper/control/routes.hpp"
 
+#include <algorithm>
+
 #include "formats/firefox.hpp"
 #include "helper/control/address.hpp"
 #include "helper/control/page_target.hpp"
@@ -17,10 +19,10 @@ HttpResponse hand_over(ControlHub& hub, const ControlHub::SharedProfile& profile
 }
 
 HttpResponse answer_client(ControlHub& hub, const HttpRequest& request, std::string_view action) {
-  const bool only_reads = action == "status" || action == "fetch";
-  if (!only_reads && action != "start" && action != "stop" && action != "take" && action != "watch") return not_found();
+  constexpr std::string_view actions[] = {"status", "fetch", "start", "stop", "take", "watch"};
+  if (!std::ranges::contains(actions, action)) return not_found();
   if (request.origin) return reply(403, "A page may be controlled, but may not control.");
-  if (request.method != (only_reads ? "GET" : "POST")) return wrong_method();
+  if (request.method != method_of(action)) return wrong_method();
 
   if (action == "watch") return {.content_type = json_lines, .stream = hub.watch()};
   if (action == "fetch") return hand_over(hub, hub.fetch());

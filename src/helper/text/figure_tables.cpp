@@ -4,8 +4,8 @@
 #include <format>
 #include <ranges>
 
-#include "formats/diff/comparison_report.hpp"
 #include "formats/measured.hpp"
+#include "formats/text.hpp"
 #include "profiler/error.hpp"
 #include "profiler/figures.hpp"
 
@@ -27,6 +27,19 @@ Figures sum_of(std::span<const Figures> figures) {
     sum.retained_bytes += function.retained_bytes;
   }
   return sum;
+}
+
+/// The function's name, and what tells it from others.
+std::string function_label(const Profile& profile, const FunctionInfo& function) {
+  std::string label = function.name;
+  const bool has_namesake = std::ranges::count(profile.functions, function.name, &FunctionInfo::name) > 1;
+  if (has_namesake && function.index) label += concat(" (", function.module, " #", *function.index, ")");
+  if (function.kind == FunctionKind::script && !function.file.empty()) {
+    label += concat(" (", function.file, function.line ? concat(':', *function.line) : "", ")");
+  }
+  if (function.kind == FunctionKind::builtin && !label.starts_with('(')) label += " (builtin)";
+  if (function.kind == FunctionKind::import) label += " (import)";
+  return label;
 }
 
 std::string rest_line(std::size_t count, std::size_t shown, const Screen& screen) {
@@ -92,18 +105,6 @@ std::string allocating_table(const Profile& profile, std::span<const Figures> fi
 }
 
 }  // namespace
-
-std::string function_label(const Profile& profile, const FunctionInfo& function) {
-  std::string label = function.name;
-  const bool has_namesake = std::ranges::count(profile.functions, function.name, &FunctionInfo::name) > 1;
-  if (has_namesake && function.index) label += concat(" (", function.module, " #", *function.index, ")");
-  if (function.kind == FunctionKind::script && !function.file.empty()) {
-    label += concat(" (", function.file, function.line ? concat(':', *function.line) : "", ")");
-  }
-  if (function.kind == FunctionKind::builtin && !label.starts_with('(')) label += " (builtin)";
-  if (function.kind == FunctionKind::import) label += " (import)";
-  return label;
-}
 
 std::string figure_tables(const Profile& profile, const Screen& screen) {
   const std::vector<Figures> figures = function_figures(profile);

@@ -4,8 +4,8 @@
 #include <format>
 #include <utility>
 
-#include "formats/diff/comparison_report.hpp"
 #include "formats/session_report.hpp"
+#include "formats/text.hpp"
 #include "helper/text/figure_tables.hpp"
 #include "profiler/error.hpp"
 
