@@ -67,6 +67,13 @@ void add_operand(CLI::App& app, const std::string& name, std::string& value, con
   app.add_option(name, value, description)->required()->option_text(" ");
 }
 
+/// CLI11 would take an empty value, as from an unset variable of the shell, for no value at all.
+void add_optional(CLI::App& app, const std::string& name, const std::string& value_name,
+                  std::optional<std::string>& value, const std::string& description) {
+  const auto set = [&value](const std::string& text) { value = text; };
+  app.add_option_function<std::string>(name, set, description)->option_text(value_name);
+}
+
 CLI::Option* add_outputs(CLI::App& app, std::vector<std::string>& outputs) {
   return add_list(app, "-o,--output", "FILE", outputs,
                   "Save as .json or .json.gz (Firefox), .trace.json (Chrome), .folded or .pb.gz (pprof) (repeatable)");
@@ -111,11 +118,11 @@ void add_run(CLI::App& app, RunCommand& command) {
   run.usage("wasmscope run PROGRAM [OPTIONS] [-- ARGS]")->footer(run_footer);
   add_operand(run, "PROGRAM", command.program,
               "A .lua script, or a .wasm file: a WASI program, or any module with --invoke");
-  run.add_option("--invoke", command.invoke, "Call this export with ARGS and print its results")->option_text("NAME");
+  add_optional(run, "--invoke", "NAME", command.invoke, "Call this export with ARGS and print its results");
   add_list(run, "--dir", "HOST[::GUEST]", command.dirs, "Let the program use this folder (repeatable)");
   add_list(run, "--env", "NAME[=VALUE]", command.env, "Set or pass on an environment variable (repeatable)");
-  run.add_option("--symbols", command.symbols, "Name functions from an unstripped copy or Emscripten's symbol map")
-      ->option_text("FILE");
+  add_optional(run, "--symbols", "FILE", command.symbols,
+               "Name functions from an unstripped copy or Emscripten's symbol map");
   add_switch(run, "--deterministic", command.deterministic, "Fix the program's clocks and random numbers");
   CLI::Option* no_profile = add_switch(run, "--no-profile", command.no_profile, "Only run the program");
   add_profiling_options(run, command);
@@ -129,8 +136,7 @@ void add_report(CLI::App& app, ReportCommand& command) {
   report.usage("wasmscope report PROFILE [OPTIONS]")->footer(report_footer);
   add_operand(report, "PROFILE", command.profile, "A saved profile, gzipped or not");
   add_switch(report, "--json", command.json, "Print every function's figures as JSON");
-  report.add_option("--lines", command.lines_of, "Print this function's instructions by source line")
-      ->option_text("FUNCTION");
+  add_optional(report, "--lines", "FUNCTION", command.lines_of, "Print this function's instructions by source line");
   add_outputs(report, command.outputs);
 }
 
@@ -164,7 +170,7 @@ void add_ctl(CLI::App& app, CtlCommand& command) {
 void add_serve(CLI::App& app, ServeCommand& command) {
   CLI::App& serve = *app.add_subcommand("serve", "Open a saved profile in the Firefox Profiler, or serve the page");
   serve.usage("wasmscope serve [PROFILE] [OPTIONS]")->footer(serve_footer);
-  serve.add_option("PROFILE", command.profile, "A saved profile; with none, the page is served")->option_text(" ");
+  add_optional(serve, "PROFILE", " ", command.profile, "A saved profile; with none, the page is served");
   add_serve_options(serve, command.options);
 }
 

@@ -73,6 +73,7 @@ Content read_file(const std::string& path, std::size_t limit_mib) {
   const auto check_size = [&](std::uintmax_t size) {
     if (size > limit_mib << 20) fail(concat("it is larger than the limit of ", limit_mib, " MiB"));
   };
+  if (path.empty()) throw Error("cannot read a file whose name is empty");
   const GzipStream stream(gzopen(path.c_str(), "rb"), gzclose);
   if (!stream) fail(std::strerror(errno));
   Content content;

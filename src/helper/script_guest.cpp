@@ -45,6 +45,11 @@ std::unique_ptr<Guest> load_script(const RunCommand& command) {
   if (command.invoke || !command.dirs.empty() || !command.env.empty()) {
     throw Error("--invoke, --dir and --env are for WebAssembly: a Lua script has your files and environment");
   }
+  if (command.symbols || !command.profile.allocators.empty()) {
+    throw Error(
+        "--symbols and --allocator are for WebAssembly: a Lua script has its own names, and --memory sees all that it "
+        "allocates");
+  }
   // Lua reads it later, but a file that cannot be read is bad input, not the script's error.
   if (std::error_code ignored; !std::filesystem::is_fifo(command.program, ignored)) read_text(command.program, 1024);
   return std::make_unique<ScriptGuest>(command);

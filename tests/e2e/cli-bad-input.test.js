@@ -14,6 +14,7 @@ function file(name, content) {
 
 const printer = assembleWasi('(call $print)');
 const adder = assemble('(module (func (export "add") (param i32 i32) (result i32) local.get 0 local.get 1 i32.add))');
+const script = file('script.lua', 'print(1)');
 const stored = readFileSync(join(root, 'tests/cases/profile-v1.json'));
 const withI64Add = readFileSync(adder);
 withI64Add[withI64Add.indexOf(0x6a)] = 0x7c;
@@ -66,6 +67,13 @@ const refusals = {
   'an unsupported proposal': [['run', file('m64.wasm', Buffer.from('0061736d010000000503010401', 'hex'))], /memory64/],
   'a module with no _start': [['run', adder], /_start/],
   'an unknown export': [['run', adder, '--invoke', 'sub'], /sub/],
+  'an empty export': [['run', printer, '--invoke', ''], /no function named ''/],
+  'an empty name for the symbols': [['run', printer, '--symbols', ''], /name is empty/],
+  'an empty name for the profile to serve': [['serve', '', '--no-open'], /name is empty/],
+  'an empty function for --lines': [['report', join(root, 'tests/cases/profile-v2.json'), '--lines', ''], /named ''/],
+  'a folder for a script': [['run', script, '--dir', '.'], /--dir .* are for WebAssembly/],
+  'symbols for a script': [['run', script, '--symbols', printer], /--symbols .* are for WebAssembly/],
+  'an allocator for a script': [['run', script, '--allocator', 'print'], /--allocator are for WebAssembly/],
   'too few arguments': [['run', adder, '--invoke', 'add', '--', '1'], /add.*2/],
   'an argument that is no number': [['run', adder, '--invoke', 'add', '--', '1', 'two'], /two/],
   'a truncated profile': [['report', file('cut.json', stored.subarray(0, 999))], /cut\.json: the profile is truncated/],
