@@ -40,6 +40,14 @@ test('with no -o, the hottest functions go to stderr in an aligned table', async
   assert.equal(new Set(table.map((row) => row.lastIndexOf(' '))).size, 1);
 });
 
+test('a script that does not compile has a total with no name before it', async () => {
+  const script = join(scratch(), 'broken.lua');
+  writeFileSync(script, 'if');
+  const { status, stderr } = await wasmscope(['run', script]);
+  assert.equal(status, 1);
+  assert.match(stderr, /^[\d.]+ ms, 0 calls\nNo function was recorded/m);
+});
+
 test('--no-profile only runs', async () => {
   const { status, stdout, stderr } = await wasmscope(['run', fib, ...invokeRun, '--no-profile']);
   assert.deepEqual([status, stdout, stderr], [0, '6765\n', '']);

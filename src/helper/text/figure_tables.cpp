@@ -51,7 +51,7 @@ std::string hottest_table(const Profile& profile, std::span<const Figures> figur
   const Figures sum = sum_of(figures);
   const auto milliseconds = [&](double ms) { return std::format("{:.{}f}", ms, sum.self_ms < 10 ? 3 : 1); };
   const bool shows_instructions = formats::measured_instructions(profile);
-  std::string totals = concat(profile.name, ": ", milliseconds(sum.self_ms), " ms");
+  std::string totals = concat(profile.name, profile.name.empty() ? "" : ": ", milliseconds(sum.self_ms), " ms");
   if (is_exact) totals += concat(", ", with_commas(sum.calls), sum.calls == 1 ? " call" : " calls");
   if (shows_instructions) totals += concat(", ", with_commas(sum.self_instructions), " instructions");
   if (figures.empty()) return screen.line(totals) + "No function was recorded.\n";
