@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "formats/exports.hpp"
+#include "helper/signals.hpp"
 #include "helper/sources.hpp"
 #include "helper/suggestions.hpp"
 #include "profiler/capabilities.hpp"
@@ -78,6 +79,7 @@ void Recording::start() {
 Profile Recording::stop() {
   // Before the work of stopping, which is not the program's.
   std::vector<Counter> counts = counters_->read();
+  if (caught_signal() != 0) recorder_.mark(interrupted_marker, MarkerKind::profiler);
   return completed(recorder_.stop(), std::move(counts));
 }
 

@@ -60,11 +60,14 @@ struct Sample {
 };
 
 enum class MarkerKind : std::uint8_t {
-  profiler,  // "Start profiling", "Stop profiling"
+  profiler,  // "Start profiling", "Stop profiling", `interrupted_marker`
   user,      // a mark
   call,      // one call of a traced function
   trap,
 };
+
+/// Names the marker by which a profile says that its program was cut short from outside.
+inline constexpr const char* interrupted_marker = "Interrupted";
 
 struct Marker {
   MarkerKind kind = MarkerKind::user;

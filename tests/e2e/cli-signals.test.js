@@ -3,7 +3,7 @@ import assert from 'node:assert/strict';
 import { join } from 'node:path';
 import { test } from 'node:test';
 import { setTimeout } from 'node:timers/promises';
-import { assembleWasi, report, scratch, start } from '../support/cli.js';
+import { assembleWasi, profileRun, report, scratch, start, wasmscope } from '../support/cli.js';
 
 /** Starts a program that prints once and then does `body`; `cutShort` is called once it is well into that. */
 async function interrupt(body, cutShort) {
@@ -14,7 +14,7 @@ async function interrupt(body, cutShort) {
   await setTimeout(200);
   cutShort(child);
   child.once('exit', () => child.stdout.resume());
-  return { ...(await finished), ...(await report(path)) };
+  return { path, ...(await finished), ...(await report(path)) };
 }
 
 const activities = {
@@ -46,4 +46,13 @@ test('a closed stdout ends a program that would print for ever', async () => {
   const { status, byName } = await interrupt('(loop (call $print) (br 0))', (child) => child.stdout.destroy());
   assert.equal(status, 141);
   assert.ok(byName.print.calls > 1);
+});
+
+test('diff warns of a profile that was cut short, and not of a whole one', async () => {
+  const cut = await interrupt('(loop (br 0))', (child) => child.kill('SIGTERM'));
+  const whole = await profileRun(assembleWasi('(call $print)'));
+  const { stdout } = await wasmscope(['diff', whole.path, cut.path, '--json']);
+  assert.deepEqual(JSON.parse(stdout).warnings, [
+    'The program was interrupted in the second profile, so it may have done less.',
+  ]);
 });

@@ -38,6 +38,17 @@ void add_path(Changes& changes, std::size_t side, const CallPath& path) {
   add(changes.retained_bytes, path.retained_bytes);
 }
 
+/// What cut the program short, or null.
+const char* early_ending(const Profile& profile) {
+  for (const Thread& thread : profile.threads) {
+    for (const Marker& marker : thread.markers) {
+      if (marker.kind == MarkerKind::trap) return "trapped";
+      if (marker.kind == MarkerKind::profiler && marker.name == interrupted_marker) return "was interrupted";
+    }
+  }
+  return nullptr;
+}
+
 class Comparer {
  public:
   Comparer(const Profile& before, const Profile& after)
@@ -151,11 +162,10 @@ class Comparer {
           "--symbols.");
     }
     for (const std::size_t side : {0, 1}) {
-      const bool trapped = std::ranges::any_of(profiles_[side]->threads, [](const Thread& thread) {
-        return std::ranges::contains(thread.markers, MarkerKind::trap, &Marker::kind);
-      });
-      if (trapped)
-        result_.warnings.push_back(concat("The program trapped in ", side_names[side], ", so it may have done less."));
+      if (const char* ending = early_ending(*profiles_[side])) {
+        result_.warnings.push_back(
+            concat("The program ", ending, " in ", side_names[side], ", so it may have done less."));
+      }
     }
   }
 

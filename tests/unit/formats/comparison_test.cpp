@@ -142,6 +142,14 @@ TEST_CASE("a run that trapped is pointed out") {
   CHECK_THAT(compare(build({}), version_1_profile()).warnings.at(0), ContainsSubstring("trapped in the second"));
 }
 
+TEST_CASE("so is one that was interrupted, but not a mark of that name") {
+  Profile profile = build({});
+  profile.threads[0].markers = {{.kind = MarkerKind::user, .name = interrupted_marker}};
+  CHECK(compare(profile, build({})).warnings.empty());
+  profile.threads[0].markers[0].kind = MarkerKind::profiler;
+  CHECK_THAT(compare(profile, build({})).warnings.at(0), ContainsSubstring("interrupted in the first"));
+}
+
 TEST_CASE("a comparison as Markdown") {
   CHECK(formats::write_comparison_markdown(compare(version_2_profile(), later_build(), 0.5)) ==
         "**Failed.** Instructions rose 24.13%, from 8,080 to 10,030, above the limit of 0.5%. The largest rise is in "
