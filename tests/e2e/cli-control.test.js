@@ -25,6 +25,14 @@ function interrupt({ child, finished }) {
   return finished;
 }
 
+/** Fetches the running recording until its functions, by name, are `enough`. */
+async function fetchUntil(url, enough) {
+  for (;;) {
+    const profile = await ctlProfile(url);
+    if (enough(profile.byName)) return profile;
+  }
+}
+
 test('start, fetch and stop, each refused out of turn', async () => {
   const run = await runControlled(server, ['--counter', 'task-clock']);
   const { url } = run;
@@ -36,10 +44,8 @@ test('start, fetch and stop, each refused out of turn', async () => {
 
   assert.deepEqual(await ctl(url.slice(0, -1), 'start'), { ...idle, recording: true });
   assert.match(await ctlRefusal(url, 'start'), /already running/);
-  let early;
-  do early = await ctlProfile(url);
-  while (!early.byName.spin?.calls);
-  await setTimeout(50);
+  const early = await fetchUntil(url, ({ spin }) => spin?.calls > 0);
+  await fetchUntil(url, ({ spin }) => spin.calls > early.byName.spin.calls);
   const whole = await ctlProfile(url, 'stop');
   assert.ok(whole.byName.spin.calls > early.byName.spin.calls);
   assert.equal(whole.byName.main.calls, 0, 'it began before the recording');
@@ -53,7 +59,13 @@ test('start, fetch and stop, each refused out of turn', async () => {
 
 test('a recording that nobody fetched is saved when the next begins, and when the program ends', async () => {
   const run = await runControlled(server);
-  for (const action of ['start', 'stop', 'start']) await ctl(run.url, action);
+  const record = async () => {
+    await ctl(run.url, 'start');
+    await fetchUntil(run.url, ({ main }) => main?.totalMs > 0);
+  };
+  await record();
+  await ctl(run.url, 'stop');
+  await record();
   const { stderr } = await interrupt(run);
   assert.equal(rescuedIn(stderr).length, 2);
   for (const path of rescuedIn(stderr)) assert.ok((await report(path)).byName.main.totalMs > 0);
@@ -151,7 +163,8 @@ test('a late watcher first gets the functions, and sampling stops when the last 
   assert.equal((await statusBecomes(run.url, { watchers: 1 })).recording, true);
   const { lines } = readWatch((await interrupt(late)).stdout);
   assert.ok(lines[0].functions.some((entry) => entry.name === 'a"\n\x1b[2J\x9b'));
-  assert.ok(lines[1].timeMs > 0 && lines[1].durationMs > 0);
+  const sample = lines.find(({ type }) => type === 'sample');
+  assert.ok(sample.timeMs > 0 && sample.durationMs > 0);
   await statusBecomes(run.url, { watchers: 0, recording: false, hasProfile: true });
   assert.equal((await interrupt(run)).status, 130);
 });

@@ -51,6 +51,7 @@ describe('on a terminal', { skip: process.platform !== 'linux', concurrency: tru
     const terminal = inTerminal('"$W" run "$P"; seq 20', { env: { P: program } });
     const lines = Array(15).fill('ready');
     await terminal.shows(progress);
+    await terminal.shows(/^rea$/m);
     terminal.type('d\n');
     await terminal.shows(/read\n(ready\n){15}\n0:/);
     assert.deepEqual(terminal.lines().slice(0, -2), [...lines, 'read', ...lines]);

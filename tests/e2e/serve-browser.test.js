@@ -1,6 +1,7 @@
 // `wasmscope serve` with Chromium as its client: a download, and a page that `Module.connect` puts under `ctl`.
 import assert from 'node:assert/strict';
 import { after, test } from 'node:test';
+import { setTimeout } from 'node:timers/promises';
 import { browserSuite, openPackage, openTab } from '../support/browser.js';
 import { report, root, scratch, servePage, start } from '../support/cli.js';
 import { ctl, ctlProfile, ctlRefusal, readWatch, statusBecomes, watch } from '../support/control.js';
@@ -74,7 +75,7 @@ test('watch streams from a page, also one that never yields, and its sampling st
     }
   });
   const watcher = await watching;
-  await watcher.printed(/step.*\n.*\n/, 'stdout');
+  await watcher.printed(/"stack":\[\d+,\d+\].*\n/, 'stdout');
   watcher.child.kill('SIGKILL');
   await statusBecomes(url, { watchers: 0, waiting: true });
   hasLeft = true;
@@ -116,8 +117,8 @@ test('when the helper ends, sampling for a watcher stops', async (t) => {
   const { url, page, stop } = await connectedPage(t);
   const watching = watch(url);
   await statusBecomes(url, { recording: true });
-  await page.evaluate(() => work(5000));
-  await watching;
+  do await page.evaluate(() => work(5000));
+  while (!(await Promise.race([watching, setTimeout(100)])));
   await stop();
   await page.waitForFunction(() => !Module.isProfiling, { polling: 50 });
 });

@@ -83,7 +83,7 @@ test("a broken download doesn't end the wait, whether or not the profile fits in
   for (const path of [stored, largePath]) {
     const helper = await serve(['serve', path, '--no-open']);
     const socket = await openSocket(helper.url, getRequest(helper.url));
-    await setTimeout(200);
+    await once(socket, 'readable');
     socket.resetAndDestroy();
     await setTimeout(200);
     assert.equal((await fetchToEnd(helper)).status, 0);
