@@ -27,13 +27,10 @@ wasi::Preopen parse_dir(const std::string& dir) {
 }
 
 ProgramOptions program_options(const RunCommand& command) {
-  ProgramOptions options{.name = std::filesystem::path(command.program).filename(), .invoke = command.invoke};
+  ProgramOptions options{
+      .name = std::filesystem::path(command.program).filename(), .invoke = command.invoke, .args = command.args};
   options.lines = !command.no_profile && command.profile.mode == Mode::exact;
   options.wasi.deterministic = command.deterministic;
-  options.wasi.args = {options.name};
-  std::vector<std::string>& args =
-      command.invoke.value_or("_start") != "_start" ? options.invoke_args : options.wasi.args;
-  args.insert(args.end(), command.args.begin(), command.args.end());
   for (const std::string& dir : command.dirs) options.wasi.preopens.push_back(parse_dir(dir));
   for (const std::string& variable : command.env) {
     if (variable.empty() || variable[0] == '=') throw Error("--env needs NAME or NAME=VALUE, not '", variable, "'");

@@ -58,9 +58,8 @@ export type CoreHostFunction = (values: number, memory: number, memorySize: numb
 export interface CoreProgramOptions {
   name: string;
   invoke: string | undefined;
-  invokeArgs: string[];
+  args: string[];
   symbols: Uint8Array | undefined;
-  argv: string[];
   env: string[];
   /** The folder of FS that the guest sees as `/`. */
   root: string | undefined;

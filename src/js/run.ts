@@ -102,18 +102,9 @@ export const RUN_RULES: Rules<RunOptions> = {
 
 const argumentText = (argument: string | number | bigint) => (Object.is(argument, -0) ? '-0' : String(argument));
 
-/** `args` go to the export that is invoked, or else to the program. */
-export function commandLine({ name = DEFAULT_NAME, invoke: asked, args = [], env = {} }: RunOptions) {
-  // A command takes its arguments as a command line, also when it is asked for by name.
-  const invoke = asked === '_start' ? undefined : asked;
-  const texts = args.map(argumentText);
-  return {
-    name,
-    invoke,
-    invokeArgs: invoke === undefined ? [] : texts,
-    argv: invoke === undefined ? [name, ...texts] : [name],
-    env: Object.entries(env).map((pair) => pair.join('=')),
-  };
+/** The options that the core takes as text. */
+export function commandLine({ name = DEFAULT_NAME, invoke, args = [], env = {} }: RunOptions) {
+  return { name, invoke, args: args.map(argumentText), env: Object.entries(env).map((pair) => pair.join('=')) };
 }
 
 export function checkVariableNames(caller: string, env: RunOptions['env'] = {}): void {

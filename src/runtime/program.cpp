@@ -1,6 +1,7 @@
 #include "runtime/program.hpp"
 
 #include <algorithm>
+#include <utility>
 
 #include "runtime/arguments.hpp"
 #include "runtime/entry.hpp"
@@ -23,7 +24,7 @@ std::vector<PlannedCall> plan_calls(const interp::Instance& instance, const Prog
   if (module.start) calls.push_back({instance.functions[*module.start], {}});
   for (const wasm::Export& entry : entry_points(module, options.invoke)) {
     interp::Function* function = instance.functions[entry.index];
-    const auto arguments = entry.name == options.invoke ? options.invoke_args : std::vector<std::string>();
+    const auto arguments = entry.name == options.invoke ? options.args : std::vector<std::string>();
     calls.push_back({function, parse_arguments(entry.name, *function->type, arguments)});
   }
   return calls;
@@ -72,6 +73,10 @@ struct Program::State {
 Program::Program(Recorder& recorder, std::vector<std::uint8_t> bytes, ProgramOptions options) {
   if (options.symbols) bytes = symbols::with_symbols(bytes, *options.symbols);
   const std::shared_ptr<const wasm::Module> module = wasm::load_module(std::move(bytes));
+  options.wasi.args.push_back(options.name);
+  if (!export_takes_arguments(options.invoke)) {
+    for (const std::string& argument : std::exchange(options.args, {})) options.wasi.args.push_back(argument);
+  }
   state_ = std::make_unique<State>(recorder, std::move(options.wasi));
   const std::vector<interp::Extern> imports = resolve_imports(state_->store, *module, options.imports, state_->wasi);
   const interp::Instance& instance = state_->store.instantiate(module, imports, options.name, options.lines);

@@ -23,13 +23,13 @@ struct ProgramOptions {
   std::string name = "program.wasm";
   /// An export to call instead of `_start`, after `_initialize` if there is one.
   std::optional<std::string> invoke;
-  /// Its arguments, as decimal or hexadecimal text.
-  std::vector<std::string> invoke_args;
+  /// That export's arguments, as decimal or hexadecimal text, or else the command line after `name`.
+  std::vector<std::string> args;
   /// The module's unstripped twin, or Emscripten's symbol map.
   std::optional<std::vector<std::uint8_t>> symbols;
   /// Whether a module with DWARF counts source lines. That slows it, whether or not a profile runs.
   bool lines = true;
-  wasi::Options wasi;
+  wasi::Options wasi;  // but for its `args`, which come from the above
   /// Asked about each import before WASI is. It may throw Error.
   ImportProvider imports;
 };

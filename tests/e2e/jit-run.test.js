@@ -76,6 +76,12 @@ test('a command line that is not ASCII, and a file that grows by many small writ
   assert.equal(Buffer.from(result.files['/in/log']).toString(), `old${'a\0€\0'.repeat(3000)}`);
 });
 
+test('_start by name comes after _initialize, as any export does, and has a command line', async () => {
+  const command = wat('(module (func $init (export "_initialize")) (func $main (export "_start")))');
+  assert.deepEqual((await same(command, { invoke: '_start', args: ['x'] })).calls, { init: 1, main: 1 });
+  assert.deepEqual((await same(command, { args: ['x'] })).calls, { main: 1 });
+});
+
 test('an exit or a throwing import cannot be caught by the guest', async () => {
   const exits = readFileSync(assembleWasi('(try (do (call $exit (i32.const -3))) (catch_all (call $print)))'));
   const { result, output } = await same(exits);

@@ -50,7 +50,10 @@ val plan_run(const val& bytes, const val& invoke, const val& args) {
     val calls = val::array();
     for (const wasm::Export& entry : entry_points(outline.module, invoked)) {
       if (entry.index >= outline.module.functions.size()) throw Error("invalid module: it exports an unknown function");
-      calls.call<void>("push", plan_call(outline, entry, to_strings(entry.name == invoked ? args : val::array())));
+      calls.call<void>(
+          "push",
+          plan_call(outline, entry,
+                    to_strings(export_takes_arguments(invoked) && entry.name == invoked ? args : val::array())));
     }
     return calls;
   });

@@ -59,10 +59,9 @@ bool is_sampling() {
 ProgramOptions to_program_options(const val& from) {
   ProgramOptions options{
       .name = from["name"].as<std::string>(),
-      .invoke_args = to_strings(from["invokeArgs"]),
+      .args = to_strings(from["args"]),
       .lines = !is_sampling(),
-      .wasi = {.args = to_strings(from["argv"]),
-               .env = to_strings(from["env"]),
+      .wasi = {.env = to_strings(from["env"]),
                .stdin_bytes = to_bytes(from["stdin"]),
                .on_stdout = output_to(from["onStdout"]),
                .on_stderr = output_to(from["onStderr"]),

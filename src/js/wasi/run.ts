@@ -40,13 +40,13 @@ function describeTrap(core: Core, bytes: Uint8Array, thrown: unknown, byImport: 
 }
 
 export async function runOnJit(core: Core, jit: Jit, given: Binary, options: RunOptions): Promise<RunResult> {
-  const { name, invoke, invokeArgs, argv, env } = commandLine(options);
+  const { name, invoke, args, env } = commandLine(options);
   const { symbols, stdin = '' } = options;
   const output = guestOutput(options);
   output.signal.throwIfAborted();
   const bytes =
     symbols === undefined ? toBytes(given).slice() : unwrap(core.withSymbols(toBytes(given), toBytes(symbols)));
-  const calls = unwrap(core.planRun(bytes, invoke, invokeArgs));
+  const calls = unwrap(core.planRun(bytes, invoke, args));
   if (calls.some(({ results }) => results.includes('v128') || results.includes('exnref'))) {
     throw new Error("on the JIT an export cannot return a v128 or an exnref: use engine: 'interpreter'");
   }
@@ -56,7 +56,7 @@ export async function runOnJit(core: Core, jit: Jit, given: Binary, options: Run
   const host = new Host(output.signal);
   const { onStdout, onStderr } = output;
   const shim = createShim({
-    argv,
+    argv: calls.some(({ params }) => params.length > 0) ? [name] : [name, ...args],
     env,
     stdin: toBytes(stdin),
     files: files?.contents,
