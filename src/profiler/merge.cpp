@@ -41,7 +41,7 @@ class Merger {
       add_name(part->name);
       const std::vector<std::uint32_t> functions = add_functions(*part);
       for (const Thread& thread : part->threads) add_thread(thread, functions, shift_ms);
-      merged_.sources.insert(merged_.sources.end(), part->sources.begin(), part->sources.end());
+      for (const SourceFile& source : part->sources) merged_.sources.push_back(source);
       for (const Counter& counter : part->counters) add_counter(counter);
       for (const Capability& capability : part->capabilities) add_capability(capability);
       add_warnings(*part);

@@ -25,7 +25,7 @@ class Warnings {
   }
 
   void append_to(std::vector<std::string>& list) const {
-    list.insert(list.end(), kept_.begin(), kept_.end());
+    for (const std::string& warning : kept_) list.push_back(warning);
     if (dropped_ != 0) list.push_back(concat("Further warnings were dropped: ", dropped_, "."));
   }
 
