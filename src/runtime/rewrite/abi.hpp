@@ -3,8 +3,9 @@
 // What rewritten code and JitRuntime agree on. The code imports the memory that these structures are in.
 //
 // The tree of call paths is its own shadow stack: each live call keeps its Node in a local. A caller says who it is
-// only for the instant of a call, through Shared::handoff, so an exception, a longjmp or a stack switch leaves nothing
-// to repair, and a function that finds no handoff knows that the host called it.
+// only for the instant of a call, so an exception, a longjmp or a stack switch leaves nothing to repair. It does so in
+// an added parameter where it can (see Passing), and else through Shared::handoff: a function that finds no handoff
+// knows that the host called it.
 
 #include <array>
 #include <bitset>

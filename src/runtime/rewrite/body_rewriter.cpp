@@ -52,9 +52,13 @@ void BodyRewriter::pass() {
   needs_second_pass_ = false;
   is_live_ = true;
   probes_.begin_function(function_);
-  copy_locals();
+  locals_.copy(linkage_, function_, reader_, out_, Probes::added_local_groups);
+  copied_ = reader_.offset();
+  const Passing passing = linkage_.passing(function_);
+  probes_.declare_locals(locals_.end(), passing);
   probes_.enter(function_, shape_.is_lazy);
-  reload();
+  if (passing != Passing::slot_and_fuel) reload();
+  owed_ = 0;
 
   // This block takes the place of the function's own label, so that every way out passes the code after it.
   out_.op(block);
@@ -66,21 +70,12 @@ void BodyRewriter::pass() {
     owed_ += instruction_costs[code];
     step(wasm::Opcode{code});
   }
-  leave();
-  out_.op(end);
-}
-
-void BodyRewriter::copy_locals() {
-  const std::uint32_t groups = reader_.u32();
-  copied_ = reader_.offset();
-  std::uint32_t count = outline_.signature(function_).param_count;
-  for (std::uint32_t i = 0; i < groups; ++i) {
-    count += reader_.u32();
-    linkage_.note_exnref(skip_value_type(reader_));
+  if (passing == Passing::slot_and_fuel) {
+    return_fuel();
+  } else {
+    leave();
   }
-  out_.u32(groups + Probes::added_local_groups);
-  after();
-  probes_.declare_locals(count);
+  out_.op(end);
 }
 
 [[gnu::always_inline]] inline void BodyRewriter::step(wasm::Opcode opcode) {
@@ -88,6 +83,9 @@ void BodyRewriter::copy_locals() {
     case code_of(local_get):
     case code_of(local_set):
     case code_of(local_tee):
+      if (const std::uint32_t local = reader_.u32(); locals_.has_moved(local))
+        replace(opcode, locals_.new_index(local));
+      return;
     case code_of(i32_const): return skip_leb(reader_);
     case code_of(block):
     case code_of(if_):
@@ -117,9 +115,9 @@ void BodyRewriter::copy_locals() {
     case code_of(call):
     case code_of(return_call): return direct_call(opcode);
     case code_of(call_indirect): reader_.u32(); [[fallthrough]];
-    case code_of(extra::call_ref): reader_.u32(); return make_call(slot_count_++);
+    case code_of(extra::call_ref): reader_.u32(); return make_call(slot_count_++, Passing::nothing);
     case code_of(return_call_indirect): reader_.u32(); [[fallthrough]];
-    case code_of(extra::return_call_ref): reader_.u32(); return tail_call();
+    case code_of(extra::return_call_ref): reader_.u32(); return tail_call(Passing::nothing);
 
     case code_of(global_get):
     case code_of(global_set): return replace(opcode, linkage_.global(reader_.u32()));
@@ -285,6 +283,14 @@ void BodyRewriter::leave() {
   probes_.poll_if_spent();
 }
 
+void BodyRewriter::return_fuel() {
+  if (is_live_) {
+    owe(0);
+    probes_.poll_if_spent();
+  }
+  probes_.push_fuel(0);
+}
+
 void BodyRewriter::direct_call(wasm::Opcode opcode) {
   const std::uint32_t callee = reader_.u32();
   const std::uint32_t target = linkage_.call(callee);
@@ -292,34 +298,43 @@ void BodyRewriter::direct_call(wasm::Opcode opcode) {
     if (opcode == call) return may_trap();
     leave();
     is_live_ = false;
+    has_met_tail_call_ = true;
   } else if (opcode == return_call) {
-    tail_call();
+    tail_call(linkage_.passing(callee));
     replace(opcode, target);
   } else {
     CalleeSlot& known = callee_slots_[callee];
     if (known.pass != passes_) known = {passes_, slot_count_++};
-    make_call(known.slot, target);
+    make_call(known.slot, linkage_.passing(callee), target);
   }
 }
 
-void BodyRewriter::make_call(std::uint32_t slot, std::optional<std::uint32_t> target) {
-  store();
+void BodyRewriter::make_call(std::uint32_t slot, Passing passing, std::optional<std::uint32_t> target) {
+  const bool passes_fuel = passing == Passing::slot_and_fuel;
+  before();
+  if (!passes_fuel) store();
   if (linkage_.has_frame(function_)) {
-    probes_.hand_off(slot % max_slots);
+    probes_.hand_off(slot % max_slots, passing);
   } else {
-    probes_.hand_on();
+    probes_.hand_on(passing);
   }
+  if (passes_fuel) probes_.push_fuel(std::exchange(owed_, 0));
   if (target) replace(call, *target);
   if (!target) shape_.indirect_slots[slot % max_slots] = true;
   after();
-  reload();
+  if (passes_fuel) {
+    probes_.pop_fuel();
+  } else {
+    reload();
+  }
 }
 
-void BodyRewriter::tail_call() {
+void BodyRewriter::tail_call(Passing passing) {
   leave();
   before();
-  probes_.hand_on();
+  probes_.hand_on(passing);
   is_live_ = false;
+  has_met_tail_call_ = true;
 }
 
 bool BodyRewriter::next_memory_is_64(wasm::Reader& reader) const {

@@ -4,6 +4,7 @@
 #include <optional>
 #include <vector>
 
+#include "runtime/rewrite/own_locals.hpp"
 #include "runtime/rewrite/probes.hpp"
 
 namespace wasmscope::rewrite {
@@ -18,6 +19,7 @@ class BodyRewriter {
 
   /// Writes the body with its size, and returns a Shape with only what the body decides filled in.
   Shape rewrite(std::uint32_t function);
+  bool has_met_tail_call() const { return has_met_tail_call_; }
 
  private:
   struct Label {
@@ -39,7 +41,6 @@ class BodyRewriter {
   };
 
   void pass();
-  void copy_locals();
   void step(wasm::Opcode opcode);
   void copy_until(std::uint32_t offset);
   /// What is written after these goes before, or after, the instruction that is being read.
@@ -62,9 +63,10 @@ class BodyRewriter {
   void reload();
   void may_trap();
   void leave();
+  void return_fuel();
   void direct_call(wasm::Opcode opcode);
-  void make_call(std::uint32_t slot, std::optional<std::uint32_t> target = {});
-  void tail_call();
+  void make_call(std::uint32_t slot, Passing passing, std::optional<std::uint32_t> target = {});
+  void tail_call(Passing passing);
   bool next_memory_is_64(wasm::Reader& reader) const;
   void grow();
   void atomic();
@@ -79,12 +81,14 @@ class BodyRewriter {
 
   std::uint32_t function_ = 0;
   wasm::Reader reader_;
+  OwnLocals locals_;
   std::uint32_t start_ = 0;   // of the instruction that is being read
   std::uint32_t copied_ = 0;  // the input up to here has been dealt with
   std::int64_t owed_ = 0;
   bool is_live_ = true;    // control may get here
   bool is_stored_ = true;  // the Node has all the count up to the latest call or label
   bool needs_second_pass_ = false;
+  bool has_met_tail_call_ = false;
   std::vector<Label> labels_;
   std::vector<Demand> demands_;  // by ordinal
   std::uint32_t label_count_ = 0;

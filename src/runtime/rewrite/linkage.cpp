@@ -12,8 +12,12 @@ std::uint32_t added_type_of(Hook hook) {
 
 }  // namespace
 
-Linkage::Linkage(const Outline& outline, const Plan& plan)
-    : outline_(outline), plan_(plan), uses_(outline.module.functions.size()), uses_exnref_(outline.has_exnref_type) {
+Linkage::Linkage(const Outline& outline, const Plan& plan, Passing direct)
+    : outline_(outline),
+      plan_(plan),
+      direct_(direct),
+      uses_(outline.module.functions.size()),
+      uses_exnref_(outline.has_exnref_type) {
   for (std::uint32_t function = 0; function < outline.imported_functions; ++function) {
     if (plan.callees[function] == Callee::rewritten || plan.callees[function] == Callee::builtin) continue;
     uses_[function].thunk = add(Added::Kind::thunk, function);
@@ -70,11 +74,33 @@ std::uint32_t Linkage::escape(std::uint32_t function) {
   return has_probes(function) ? entrance(function) : function;
 }
 
-void Linkage::assign_brackets() {
+void Linkage::settle_entrances() {
+  constexpr std::uint32_t engine_limit = 1000;  // of parameters, and of results
   for (std::uint32_t function = 0; function < function_count(); ++function) {
-    if (!has_probes(function) || (!uses_[function].escapes && !is_timed(function))) continue;
-    uses_[function].bracket = add(Added::Kind::bracket, function);
+    if (!has_probes(function)) continue;
+    const Signature& signature = outline_.signature(function);
+    const bool has_room = std::max(signature.param_count + 2, signature.result_count + 1) <= engine_limit;
+    if (uses_[function].escapes || is_timed(function)) {
+      uses_[function].bracket = add(Added::Kind::bracket, function);
+    } else if (entrance(function) == function && has_room) {
+      uses_[function].passing = direct_;
+    }
   }
+}
+
+std::uint32_t Linkage::type_of(std::uint32_t function) {
+  const std::uint32_t original = outline_.module.functions[function].type;
+  if (passing(function) == Passing::nothing) return original;
+  const auto [known, is_new] = passing_types_.try_emplace(original, outline_.types.size() + added_type_count());
+  if (!is_new) return known->second;
+  const Signature& signature = outline_.signature(function);
+  const bool has_fuel = direct_ == Passing::slot_and_fuel;
+  added_types_.u8(type_code::function).u32(signature.param_count + std::to_underlying(direct_));
+  added_types_.bytes(outline_.module.view(signature.params)).u8(type_code::i32);
+  if (has_fuel) added_types_.u8(type_code::i64);
+  added_types_.u32(signature.result_count + (has_fuel ? 1 : 0)).bytes(outline_.module.view(signature.results));
+  if (has_fuel) added_types_.u8(type_code::i64);
+  return known->second;
 }
 
 void Linkage::write_result_type(Writer& out, std::uint32_t function) {

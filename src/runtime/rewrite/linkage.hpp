@@ -8,6 +8,13 @@
 
 namespace wasmscope::rewrite {
 
+/// What a call gives its callee as added parameters, of which this is the number. The rest goes through Shared.
+enum class Passing : std::uint8_t {
+  nothing,
+  slot,
+  slot_and_fuel,  // the fuel comes back as an added result
+};
+
 /// The indices of the rewritten module. After its own functions come one caller for each Hook, a thunk for each import
 /// that leaves rewritten code, a meter for each allocator, and a bracket for each function that is timed or that the
 /// host may call. Nothing refers to any function after those.
@@ -21,7 +28,8 @@ class Linkage {
     std::uint32_t original;
   };
 
-  Linkage(const Outline& outline, const Plan& plan);
+  /// `direct` is for functions that only the module's own direct calls can reach, whose type nobody else sees.
+  Linkage(const Outline& outline, const Plan& plan, Passing direct);
 
   const Outline& outline() const { return outline_; }
   const Plan& plan() const { return plan_; }
@@ -51,14 +59,17 @@ class Linkage {
   bool is_host_only(std::uint32_t function) const { return uses_[function].exported && !uses_[function].internal; }
 
   /// Once every reference outside the code section has been seen, which is all that a body may refer to.
-  void assign_brackets();
+  void settle_entrances();
   std::uint32_t bracket(std::uint32_t function) const { return uses_[function].bracket; }
+  Passing passing(std::uint32_t function) const { return uses_[function].passing; }
   const std::vector<Added>& added() const { return added_; }
 
+  /// With what is passed to it.
+  std::uint32_t type_of(std::uint32_t function);
   /// Writes the type of a block that has `function`'s results and no parameters.
   void write_result_type(Writer& out, std::uint32_t function);
   const Writer& added_types() const { return added_types_; }
-  std::uint32_t added_type_count() const { return hook_type_count + result_types_.size(); }
+  std::uint32_t added_type_count() const { return hook_type_count + result_types_.size() + passing_types_.size(); }
 
   /// Engines refuse a module that mixes the two forms of exception handling.
   bool uses_exnref() const { return uses_exnref_; }
@@ -71,6 +82,7 @@ class Linkage {
     std::uint32_t thunk = none;
     std::uint32_t meter = none;
     std::uint32_t bracket = none;
+    Passing passing = Passing::nothing;
     bool escapes = false;
     bool exported = false;
     bool internal = false;
@@ -86,9 +98,11 @@ class Linkage {
 
   const Outline& outline_;
   const Plan& plan_;
+  const Passing direct_;
   std::vector<Use> uses_;
   std::vector<Added> added_;
-  std::map<std::uint32_t, std::uint32_t> result_types_;  // by the function type that they are made from
+  std::map<std::uint32_t, std::uint32_t> result_types_;  // these two by the function type that they are made from
+  std::map<std::uint32_t, std::uint32_t> passing_types_;
   Writer added_types_;
   bool uses_exnref_;
   bool has_timed_functions_ = false;

@@ -31,11 +31,16 @@ void Probes::if_unlikely() {
   out_.op(if_).u8(type_code::empty);
 }
 
-void Probes::declare_locals(std::uint32_t own_count) {
-  slot_ = own_count;
-  node_ = own_count + 1;
-  fuel_ = own_count + 2;
-  out_.u8(2).u8(type_code::i32).u8(1).u8(type_code::i64);
+void Probes::declare_locals(std::uint32_t own_count, Passing passing) {
+  passing_ = passing;
+  const bool takes_slot = passing != Passing::nothing, takes_fuel = passing == Passing::slot_and_fuel;
+  const std::uint32_t added_param = takes_slot ? linkage_.outline().signature(index_).param_count : 0;
+  std::uint32_t next = own_count;
+  slot_ = takes_slot ? added_param : next++;
+  node_ = next++;
+  fuel_ = takes_fuel ? added_param + 1 : next++;
+  scratch_ = next;
+  out_.u8(takes_slot ? 1 : 2).u8(type_code::i32).u8(takes_fuel ? 0 : 1).u8(type_code::i64);
   // These stay empty unless scratch() is called: in a baseline compiler every local makes the frame larger.
   scratch_groups_ = out_.size();
   out_.u8(0).u8(type_code::i32).u8(0).u8(type_code::i64);
@@ -44,7 +49,7 @@ void Probes::declare_locals(std::uint32_t own_count) {
 std::uint32_t Probes::scratch(bool is_64) {
   out_[scratch_groups_] = 1;
   if (is_64) out_[scratch_groups_ + 2] = 1;
-  return fuel_ + (is_64 ? 2 : 1);
+  return scratch_ + (is_64 ? 1 : 0);
 }
 
 void Probes::access(wasm::Opcode opcode, std::uint32_t offset) {
@@ -135,20 +140,24 @@ bool Probes::can_enter_lazily(std::uint32_t function) const {
 void Probes::enter(std::uint32_t function, bool is_lazy) {
   const bool has_bracket = linkage_.bracket(function) != Linkage::none;
   is_lazy_ = is_lazy;
-  load_shared(offset::handoff);
-  out_.op(is_lazy && !has_bracket ? local_set : local_tee, slot_);
-  shared_base();
-  constant(shared(offset::no_caller));
-  access(i32_store, shared(offset::handoff));
+  if (passing_ == Passing::nothing) {
+    load_shared(offset::handoff);
+    out_.op(local_set, slot_);
+    shared_base();
+    constant(shared(offset::no_caller));
+    access(i32_store, shared(offset::handoff));
+  }
 
   if (is_lazy) {
     if (has_bracket) {
+      out_.op(local_get, slot_);
       constant(shared(offset::no_caller));
       out_.op(i32_eq);
       if_called_by_host(function);
     }
     return poll_for_caller();
   }
+  out_.op(local_get, slot_);
   if (!linkage_.has_frame(function)) {
     access(i32_load, offset::slot_caller);
     out_.op(has_bracket ? local_tee : local_set, node_);
@@ -192,9 +201,14 @@ void Probes::spend(std::int64_t instructions) {
 }
 
 void Probes::store_fuel(std::int64_t owed) {
-  fuel_base().op(local_get, fuel_);
-  if (owed != 0) out_.op(i64_const).s64(owed).op(i64_sub);
+  fuel_base();
+  push_fuel(owed);
   access(i64_store, fuel_offset());
+}
+
+void Probes::push_fuel(std::int64_t owed) {
+  out_.op(local_get, fuel_);
+  if (owed != 0) out_.op(i64_const).s64(owed).op(i64_sub);
 }
 
 void Probes::poll_if_spent() {
@@ -217,14 +231,18 @@ void Probes::poll() {
   out_.op(local_set, fuel_);
 }
 
-void Probes::hand_off(std::uint32_t slot) {
-  shared_base().op(local_get, node_);
+void Probes::hand_off(std::uint32_t slot, Passing passing) {
+  if (passing == Passing::nothing) shared_base();
+  out_.op(local_get, node_);
   constant(offset::slots + slot * offset::slot_size);
   out_.op(i32_add);
-  access(i32_store, shared(offset::handoff));
+  if (passing == Passing::nothing) access(i32_store, shared(offset::handoff));
 }
 
-void Probes::hand_on() { copy_to_shared(offset::handoff, slot_); }
+void Probes::hand_on(Passing passing) {
+  if (passing == Passing::nothing) return copy_to_shared(offset::handoff, slot_);
+  out_.op(local_get, slot_);
+}
 
 void Probes::keep_length(bool is_64) { out_.op(local_tee, scratch(is_64)); }
 

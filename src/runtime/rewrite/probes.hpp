@@ -19,7 +19,7 @@ class Probes {
   void begin_function(std::uint32_t index);
   void end_function();
   /// Writes `added_local_groups` groups, to follow `own_count` parameters and locals.
-  void declare_locals(std::uint32_t own_count);
+  void declare_locals(std::uint32_t own_count, Passing passing = Passing::nothing);
   static constexpr std::uint32_t added_local_groups = 4;
 
   /// Finds the call's Node, and counts the call. A lazy function finds it only when it polls, and may make no call.
@@ -28,14 +28,17 @@ class Probes {
   void load_fuel();
   void spend(std::int64_t instructions);
   void store_fuel(std::int64_t owed);
+  /// For Passing::slot_and_fuel: on the operand stack.
+  void push_fuel(std::int64_t owed);
+  void pop_fuel() { out_.op(wasm::Opcode::local_set, fuel_); }
   /// Nothing may be owed at these two.
   void poll_if_spent();
   void poll();
   /// Calls a Hook that takes the Node.
   void tell(Hook hook);
   /// Before a call: through one of the function's own Slots, or through the one that it was called through.
-  void hand_off(std::uint32_t slot);
-  void hand_on();
+  void hand_off(std::uint32_t slot, Passing passing);
+  void hand_on(Passing passing);
   /// Around a bulk memory instruction.
   void keep_length(bool is_64);
   void spend_length(bool is_64);
@@ -92,9 +95,11 @@ class Probes {
   std::uint32_t index_ = Linkage::none;
   std::size_t body_start_ = 0;
   std::size_t scratch_groups_ = 0;
-  std::uint32_t slot_ = 0;  // these three are locals
+  Passing passing_ = Passing::nothing;
+  std::uint32_t slot_ = 0;  // these four are locals
   std::uint32_t node_ = 0;
   std::uint32_t fuel_ = 0;
+  std::uint32_t scratch_ = 0;
   bool is_lazy_ = false;
   std::vector<std::uint32_t> unlikely_;
   Writer hints_;

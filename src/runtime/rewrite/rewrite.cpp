@@ -39,16 +39,21 @@ Writer memories_module(const Outline& outline) {
 
 class ModuleRewriter {
  public:
-  ModuleRewriter(const Outline& outline, const Plan& plan)
-      : outline_(outline), linkage_(outline, plan), probes_(linkage_, code_) {}
+  ModuleRewriter(const Outline& outline, const Plan& plan, Passing direct)
+      : outline_(outline), direct_(direct), linkage_(outline, plan, direct), probes_(linkage_, code_) {}
 
-  Rewritten run() && {
+  /// Gives up if fuel is to be passed and it meets a tail call, whose callee must have its caller's results.
+  std::optional<Rewritten> run() && {
     using enum SectionId;
     // The order in which they are needed is not that of the file.
     Writer declarations;
     for (const SectionId id : {table, tag, global, export_, start, element, data_count}) copy_section(id, declarations);
-    linkage_.assign_brackets();
-    write_code();
+    linkage_.settle_entrances();
+    if (!write_bodies()) return std::nullopt;
+    write_added_code();
+    complete_shapes();
+    Writer function_types;
+    write_section(function_types, function, [&] { write_function_types(function_types); });
 
     Writer& out = result_.module;
     out.reserve(outline_.module.bytes.size() + code_.size());
@@ -56,8 +61,7 @@ class ModuleRewriter {
     extend_section(type, linkage_.added_type_count(), [&] { out.bytes(linkage_.added_types().view()); });
     extend_section(import, outline_.own_memories.size() + 1 + linkage_.plan().has_timer + added_globals,
                    [&] { write_imports(out); });
-    extend_section(function, added_functions(), [&] { write_function_types(out); });
-    out.bytes(declarations.view());
+    out.bytes(function_types.view()).bytes(declarations.view());
     write_section(out, custom, [&] { probes_.write_hints(out.name("metadata.code.branch_hint")); });
     write_section(out, code, [&] { out.bytes(code_.view()); });
     copy_section(data, out);
@@ -128,13 +132,16 @@ class ModuleRewriter {
 
   std::uint32_t added_functions() const { return hook_count + linkage_.added().size() + fillers(); }
 
-  void write_function_types(Writer& out) const {
+  void write_function_types(Writer& out) {
+    const std::uint32_t count = outline_.module.functions.size();
+    out.u32(count - outline_.imported_functions + added_functions());
+    for (std::uint32_t own = outline_.imported_functions; own < count; ++own) out.u32(linkage_.type_of(own));
     for (std::uint8_t i = 0; i < hook_count; ++i) out.u32(linkage_.hook_type(Hook{i}));
     for (const Linkage::Added& added : linkage_.added()) out.u32(outline_.module.functions[added.original].type);
     for (std::uint32_t i = fillers(); i > 0; --i) out.u32(linkage_.hook_type(Hook::finish));
   }
 
-  void write_code() {
+  bool write_bodies() {
     const std::uint32_t count = outline_.module.functions.size();
     std::vector<Shape>& shapes = result_.shapes;
     shapes.resize(count);
@@ -143,13 +150,20 @@ class ModuleRewriter {
     BodyRewriter bodies(linkage_, probes_, code_);
     for (std::uint32_t function = outline_.imported_functions; function < count; ++function) {
       shapes[function] = bodies.rewrite(function);
+      if (direct_ == Passing::slot_and_fuel && bodies.has_met_tail_call()) return false;
     }
+    return true;
+  }
+
+  void write_added_code() {
     for (std::uint8_t i = 0; i < hook_count; ++i) probes_.write_hook_caller(Hook{i});
     for (const Linkage::Added& added : linkage_.added()) probes_.write_added(added);
     for (std::uint32_t i = fillers(); i > 0; --i) code_.u32(2).u32(0).op(wasm::Opcode::end);
+  }
 
-    for (std::uint32_t function = 0; function < count; ++function) {
-      Shape& shape = shapes[function];
+  void complete_shapes() {
+    for (std::uint32_t function = 0; function < result_.shapes.size(); ++function) {
+      Shape& shape = result_.shapes[function];
       shape.has_frame = linkage_.has_frame(function);
       shape.is_counted = linkage_.plan().mode == Mode::exact;
       shape.is_timed = linkage_.is_timed(function);
@@ -161,6 +175,7 @@ class ModuleRewriter {
   }
 
   const Outline& outline_;
+  const Passing direct_;
   Linkage linkage_;
   Writer code_;
   Probes probes_;
@@ -169,6 +184,11 @@ class ModuleRewriter {
 
 }  // namespace
 
-Rewritten rewrite(const Outline& outline, const Plan& plan) { return ModuleRewriter(outline, plan).run(); }
+Rewritten rewrite(const Outline& outline, const Plan& plan) {
+  // In exact mode each path has fuel of its own.
+  for (Passing direct = plan.mode == Mode::exact ? Passing::slot : Passing::slot_and_fuel;; direct = Passing::slot) {
+    if (std::optional<Rewritten> rewritten = ModuleRewriter(outline, plan, direct).run()) return std::move(*rewritten);
+  }
+}
 
 }  // namespace wasmscope::rewrite
