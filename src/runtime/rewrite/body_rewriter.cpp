@@ -89,7 +89,10 @@ void BodyRewriter::pass() {
     case code_of(i32_const): return skip_leb(reader_);
     case code_of(block):
     case code_of(if_):
-    case code_of(try_): linkage_.note_exnref(skip_value_type(reader_)); return open(opcode);
+    case code_of(try_):
+      open(opcode);
+      labels_.back().takes_no_values = reader_.peek() == type_code::empty;
+      return linkage_.note_exnref(skip_value_type(reader_));
     case code_of(loop): return begin_loop();
     case code_of(try_table): read_catch_clauses(); return open(opcode);
     case code_of(catch_): reader_.u32(); return begin_arm(opcode);
@@ -98,7 +101,7 @@ void BodyRewriter::pass() {
     case code_of(delegate): reader_.u32(); return close();
     case code_of(end): return close();
 
-    case code_of(br_if):
+    case code_of(br_if): return branch_if(reader_.u32());
     case code_of(extra::br_on_null):
     case code_of(extra::br_on_non_null): return branch(reader_.u32());
     case code_of(br): branch(reader_.u32()); break;
@@ -228,6 +231,21 @@ void BodyRewriter::arrive(Label& target) {
 }
 
 void BodyRewriter::branch(std::uint32_t depth) { arrive(label(depth)); }
+
+/// Where it can, it updates the count only if the branch is taken.
+void BodyRewriter::branch_if(std::uint32_t depth) {
+  Label& target = label(depth);
+  if (!is_live_ || !target.takes_no_values || target.owed.value_or(owed_) == owed_) return arrive(target);
+  before();
+  out_.op(if_).u8(type_code::empty);
+  const std::int64_t owed = owed_;
+  const bool is_stored = is_stored_;
+  arrive(target);
+  replace(br, depth + 1);
+  out_.op(end);
+  owed_ = owed;
+  is_stored_ = is_stored;
+}
 
 void BodyRewriter::branch_table() {
   const std::uint32_t count = reader_.u32();

@@ -27,6 +27,7 @@ class BodyRewriter {
     std::uint32_t ordinal = 0;
     std::optional<std::int64_t> owed;  // by every edge that arrives
     std::int64_t owed_at_if = 0;
+    bool takes_no_values = false;
     bool is_reached = false;
     bool is_live_at_if = false;
   };
@@ -55,6 +56,7 @@ class BodyRewriter {
   Label& label(std::uint32_t depth);
   void arrive(Label& target);
   void branch(std::uint32_t depth);
+  void branch_if(std::uint32_t depth);
   void branch_table();
   void read_catch_clauses();
 
