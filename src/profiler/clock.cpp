@@ -3,8 +3,12 @@
 #ifdef __EMSCRIPTEN__
 #include <emscripten/em_js.h>
 
-// Not emscripten_get_now(), which moves to another time line in a threaded build.
-EM_JS(double, wasmscope_performance_now, (), { return performance.now(); });
+// Not emscripten_get_now(), which moves to another time line in a threaded build. Looking `performance` up is a
+// call into the browser too, so it is done once.
+EM_JS(double, wasmscope_performance_now, (), {
+  if (!wasmscope_performance_now.clock) wasmscope_performance_now.clock = performance;
+  return wasmscope_performance_now.clock.now();
+});
 EM_JS(double, wasmscope_time_origin, (), { return performance.timeOrigin; });
 #else
 #include <chrono>

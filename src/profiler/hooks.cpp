@@ -61,7 +61,7 @@ void Hooks::arm(Work now) {
   alarm_.arm(std::min(deadline, next.at_calls), std::min(deadline, next.in_loops));
 }
 
-double Hooks::poll(Work now) {
+double Hooks::poll(Work now, std::optional<double> just_read_ms) {
   glance_at_timer(now);
   if (timer_.is_following() && !alarm_.is_tripped() && !alarm_.has_tick() && now < budget_.deadline()) {
     alarm_.disarm();
@@ -69,7 +69,7 @@ double Hooks::poll(Work now) {
     return polled_at_ms_;
   }
   const bool ticked = alarm_.disarm();
-  const double now_ms = polled_at_ms_ = recorder_.clock().now_ms();
+  const double now_ms = polled_at_ms_ = just_read_ms ? *just_read_ms : recorder_.clock().now_ms();
   if (participant_ != nullptr && now == resumed_at_) {
     // No instruction has run yet, so the stack is empty or an import is still on it. Leave it to the next site.
     if (ticked) alarm_.set_tick(true);

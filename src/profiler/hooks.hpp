@@ -2,6 +2,7 @@
 
 #include <cstdint>
 #include <functional>
+#include <optional>
 
 #include "profiler/alarm.hpp"
 #include "profiler/call_stack.hpp"
@@ -57,7 +58,8 @@ class Hooks {
   [[gnu::always_inline]] bool poll_due_in_loop(Work now) const { return alarm_.is_due_in_loop(now); }
   [[gnu::always_inline]] Work work_until_poll(Work now) const { return alarm_.work_left(now); }
   /// Samples the current stack if it is time to, sets the next deadline, and returns the clock's latest reading.
-  double poll(Work now);
+  /// A runtime that has just read the clock spares it another.
+  double poll(Work now, std::optional<double> just_read_ms = {});
   /// Makes the next poll site fire. Safe in a signal handler and from another thread.
   void request_poll() { alarm_.trip(); }
   /// The same, and under a timer trigger that poll takes a sample.

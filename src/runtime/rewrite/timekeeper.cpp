@@ -50,7 +50,7 @@ void Timekeeper::poll(Node& node) {
   show(node);
   // Fuel has taken the place of the Hooks' own budget, which must always look spent.
   work_ += Work{1} << 24;
-  read_at_ms_ = hooks_.poll(work_);
+  read_at_ms_ = hooks_.poll(work_, read_at_ms_);
 }
 
 void Timekeeper::begin_timed_call(Node& node) {
