@@ -4,7 +4,13 @@ import { root } from '../tests/support/cli.js';
 
 export const programPath = (name) => join(root, 'build/guests', `${name}-bench.wasm`);
 
-const median = (values) => values.toSorted((a, b) => a - b)[values.length >> 1];
+/** The median, and the two values between which the true median lies with about 95% confidence. */
+function medianOf(values, digits, unit) {
+  const sorted = values.toSorted((a, b) => a - b);
+  const outside = Math.max(0, Math.floor(sorted.length / 2 - Math.sqrt(sorted.length)));
+  const [middle, low, high] = [sorted.length >> 1, outside, -1 - outside].map((at) => sorted.at(at).toFixed(digits));
+  return `${middle.padStart(6)} ${unit} (${low} to ${high})`;
+}
 
 /**
  * `contenders` maps names to functions that resolve to {ms, result}. Each round runs them all, starting one further
@@ -33,17 +39,10 @@ export async function compare(title, contenders, { rounds, ratios, optional = []
 
   console.log(`\n${title}`);
   const row = (label, figure) => console.log(`  ${label.padEnd(58)}${figure}`);
-  const spread = (values, digits) =>
-    `(${Math.min(...values).toFixed(digits)} to ${Math.max(...values).toFixed(digits)})`;
-  for (const [name, values] of times) {
-    row(
-      name,
-      failures.has(name) ? 'cannot run it' : `${median(values).toFixed(0).padStart(6)} ms ${spread(values, 0)}`,
-    );
-  }
+  for (const [name, values] of times) row(name, failures.has(name) ? 'cannot run it' : medianOf(values, 0, 'ms'));
   for (const [subject, baseline] of ratios) {
     if (!times.has(subject) || failures.has(subject) || failures.has(baseline)) continue;
     const values = times.get(subject).map((ms, round) => ms / times.get(baseline)[round]);
-    row(`${subject} / ${baseline}`, `${median(values).toFixed(2).padStart(6)} x  ${spread(values, 2)}`);
+    row(`${subject} / ${baseline}`, medianOf(values, 2, 'x '));
   }
 }
