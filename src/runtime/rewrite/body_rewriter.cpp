@@ -9,6 +9,10 @@ namespace {
 /// Past this, call sites share Slots, so that a path through a huge function stays small.
 constexpr std::uint32_t max_slots = 255;
 
+/// In sample mode fuel only stands for time, so the shorter of two ways to a label may be charged as the longer if that
+/// adds no more than this, which is about what a branch costs.
+constexpr std::int64_t max_overcharge = 16;
+
 constexpr std::uint8_t code_of(wasm::Opcode opcode) { return static_cast<std::uint8_t>(opcode); }
 
 constexpr auto instruction_costs = [] {
@@ -56,8 +60,9 @@ void BodyRewriter::pass() {
   copied_ = reader_.offset();
   const Passing passing = linkage_.passing(function_);
   probes_.declare_locals(locals_.end(), passing);
+  if (!counts_ && passing != Passing::slot_and_fuel) reload();
   probes_.enter(function_, shape_.is_lazy);
-  if (passing != Passing::slot_and_fuel) reload();
+  if (counts_) reload();
   owed_ = 0;
 
   // This block takes the place of the function's own label, so that every way out passes the code after it.
@@ -160,7 +165,7 @@ void BodyRewriter::open(wasm::Opcode opener) {
   if (label_count_ == demands_.size()) demands_.emplace_back();
   const Demand demand = demands_[label_count_];
   Label& opened = labels_.emplace_back(Label{.opener = opener, .ordinal = label_count_++});
-  if (opener == loop || demand.owes_nothing || demand.catches) opened.owed = 0;
+  if ((opener == loop && counts_) || demand.owes_nothing || demand.catches) opened.owed = 0;
   if (opener != if_) return;
   opened.owed_at_if = owed_;
   opened.is_live_at_if = is_live_;
@@ -195,9 +200,8 @@ void BodyRewriter::close() {
   Label& closed = labels_.back();
   const bool catches = demands_[closed.ordinal].catches;
   if (closed.opener == if_ && closed.is_live_at_if) {
-    if (!closed.owed) closed.owed = closed.owed_at_if;
     closed.is_reached = true;
-    if (closed.owed != closed.owed_at_if || catches) {
+    if (!admit(closed, closed.owed_at_if) || catches) {
       begin_arm(else_);
       before();
       out_.op(else_);
@@ -222,11 +226,21 @@ BodyRewriter::Label& BodyRewriter::label(std::uint32_t depth) {
   return labels_[labels_.size() - 1 - depth];
 }
 
+/// Returns whether an edge that owes this much needs no code.
+bool BodyRewriter::admit(Label& target, std::int64_t owed) const {
+  if (!target.owed) target.owed = target.least_owed = owed;
+  if (counts_ || target.opener == loop || demands_[target.ordinal].owes_nothing) return owed == target.owed;
+  const std::int64_t least = std::min(target.least_owed, owed), most = std::max(*target.owed, owed);
+  if (most - least > max_overcharge) return false;
+  target.least_owed = least;
+  target.owed = most;
+  return true;
+}
+
 void BodyRewriter::arrive(Label& target) {
   if (!is_live_) return;
-  if (!target.owed) target.owed = owed_;
   target.is_reached = true;
-  owe(*target.owed);
+  if (!admit(target, owed_)) owe(target.owed.value_or(0));
   if (demands_[target.ordinal].catches) store();
 }
 
@@ -235,7 +249,7 @@ void BodyRewriter::branch(std::uint32_t depth) { arrive(label(depth)); }
 /// Where it can, it updates the count only if the branch is taken.
 void BodyRewriter::branch_if(std::uint32_t depth) {
   Label& target = label(depth);
-  if (!is_live_ || !target.takes_no_values || target.owed.value_or(owed_) == owed_) return arrive(target);
+  if (!is_live_ || !target.takes_no_values || admit(target, owed_)) return arrive(target);
   before();
   out_.op(if_).u8(type_code::empty);
   const std::int64_t owed = owed_;

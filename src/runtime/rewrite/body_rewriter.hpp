@@ -26,6 +26,7 @@ class BodyRewriter {
     wasm::Opcode opener;
     std::uint32_t ordinal = 0;
     std::optional<std::int64_t> owed;  // by every edge that arrives
+    std::int64_t least_owed = 0;  // by an edge that is overcharged, in sample mode
     std::int64_t owed_at_if = 0;
     bool takes_no_values = false;
     bool is_reached = false;
@@ -54,6 +55,7 @@ class BodyRewriter {
   void begin_arm(wasm::Opcode opcode);
   void close();
   Label& label(std::uint32_t depth);
+  bool admit(Label& target, std::int64_t owed) const;
   void arrive(Label& target);
   void branch(std::uint32_t depth);
   void branch_if(std::uint32_t depth);
