@@ -50,10 +50,11 @@ add_custom_command(
           --alias:wasmscope-binary=${whole} --alias:wasmscope-demangler=${demangler}
   COMMAND ${CMAKE_COMMAND} -E copy ${PROJECT_SOURCE_DIR}/node_modules/@bjorn3/browser_wasi_shim/LICENSE-MIT
           ${dist}/wasi-shim.LICENSE
+  COMMAND ${CMAKE_COMMAND} -E copy third-party.txt ${dist}/third-party.LICENSE
   COMMAND ${CMAKE_COMMAND} -E copy ${demangler} ${dist}
   COMMAND node ${split_core} ${linked} ${dist}/wasmscope.wasm ${dist}/formats.wasm
   DEPENDS ${split_core} ${rejoin_urls} wasmscope_core wasmscope_demangle_module ${typescript} tsconfig.json
-          ${PROJECT_SOURCE_DIR}/tsconfig.json
+          ${PROJECT_SOURCE_DIR}/tsconfig.json third-party.txt
   WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR}
   COMMENT "Bundling dist/"
   VERBATIM)

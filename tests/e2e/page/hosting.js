@@ -54,4 +54,5 @@ test('the licences of the libraries ship with the page', () => {
   for (const name of ['d3-flame-graph', 'd3-selection', 'comlink']) {
     assert.ok(licences.includes(readFileSync(join(root, 'node_modules', name, 'LICENSE'), 'utf8')), name);
   }
+  assert.match(readFileSync(join(root, 'build/web/wasmscope/third-party.LICENSE'), 'utf8'), /Lua\.org/);
 });
