@@ -142,9 +142,10 @@ function driver(functions, fields) {
 /**
  * A module whose `run(chosen)` calls the generated functions picked by the bits of `chosen`, and returns a hash of their
  * results, the globals and the memory. After a trap, the exported global `current` holds the bit that was running.
+ * With `onlyPlainCalls`, the generated functions are not exported, and no call is turned into a tail call.
  */
-export function generateProgram(seed) {
-  const fields = toFields(generate(seed));
+export function generateProgram(seed, { onlyPlainCalls = false } = {}) {
+  const fields = toFields(generate(seed)).filter((field) => !(onlyPlainCalls && field.startsWith('(export ')));
   const isImport = (field) => field.startsWith('(import ');
   const resultsOf = fields
     .filter((field) => isImport(field) || isFunction(field))
@@ -152,7 +153,7 @@ export function generateProgram(seed) {
   const rewritten = fields.map((field) => {
     if (isImport(field)) return defineImport(field, fields);
     if (!isFunction(field)) return field;
-    const tailCalling = withTailCalls(field, resultsOf);
+    const tailCalling = onlyPlainCalls ? field : withTailCalls(field, resultsOf);
     return seed % 3 === 1 ? withThrows(tailCalling, fields) : tailCalling;
   });
   return fromFields([...rewritten, HASHING, THROWING, driver(fields.filter(isFunction).slice(0, MAX_CALLS), fields)]);

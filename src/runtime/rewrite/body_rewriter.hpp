@@ -12,7 +12,8 @@ namespace wasmscope::rewrite {
 /// Copies function bodies, and decides where the probes go.
 ///
 /// Instructions are counted at rewriting time, in `owed_`. Each label takes on what is owed at the first branch to it,
-/// so code to update the count is needed only where a later branch owes something else.
+/// so code to update the count is needed only where a later branch owes something else. In sample mode it may be
+/// a little less, and is then overcharged.
 class BodyRewriter {
  public:
   BodyRewriter(Linkage& linkage, Probes& probes, Writer& out);
@@ -26,7 +27,7 @@ class BodyRewriter {
     wasm::Opcode opener;
     std::uint32_t ordinal = 0;
     std::optional<std::int64_t> owed;  // by every edge that arrives
-    std::int64_t least_owed = 0;  // by an edge that is overcharged, in sample mode
+    std::int64_t least_owed = 0;       // by an edge that is overcharged, in sample mode
     std::int64_t owed_at_if = 0;
     bool takes_no_values = false;
     bool is_reached = false;

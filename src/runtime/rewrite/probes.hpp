@@ -31,7 +31,7 @@ class Probes {
   /// For Passing::slot_and_fuel: on the operand stack.
   void push_fuel(std::int64_t owed);
   void pop_fuel() { out_.op(wasm::Opcode::local_set, fuel_); }
-  /// Nothing may be owed at these two.
+  /// In exact mode nothing may be owed at these two.
   void poll_if_spent();
   void poll();
   /// Calls a Hook that takes the Node.

@@ -55,6 +55,22 @@ TEST_CASE("a callee has one slot, and so has each indirect call") {
   CHECK_FALSE(shapes[1].is_host_only);
 }
 
+TEST_CASE("only a function that nothing else can reach changes its type, and takes fuel only with no tail calls") {
+  using Arity = std::pair<std::uint32_t, std::uint32_t>;
+  const auto arity = [](std::string_view text, Mode mode, std::uint32_t function) {
+    const Outline original(wasm::assemble(text));
+    Plan plan = plan_for(original);
+    plan.mode = mode;
+    const Signature signature = outline_of(rewrite(original, plan).module).signature(function);
+    return Arity(signature.param_count, signature.result_count);
+  };
+  CHECK(arity(program, Mode::sample, 1) == Arity(1, 0));
+  CHECK(arity(program, Mode::sample, 2) == Arity(2, 2));
+  CHECK(arity(program, Mode::sample, 3) == Arity(1, 2));
+  CHECK(arity(program, Mode::exact, 2) == Arity(1, 1));
+  CHECK(arity("(module (func) (func return_call 0))", Mode::sample, 0) == Arity(1, 0));
+}
+
 TEST_CASE("an excluded function only counts and polls, and straight code counts once") {
   const Outline original(wasm::assemble(program));
   const auto count_in_straight = [&](InstrumentationFlags flags, std::vector<std::uint8_t> code) {
@@ -98,7 +114,9 @@ TEST_CASE("a damaged module is rewritten or refused") {
     bytes[position] = static_cast<std::uint8_t>(random.between(0, round % 2 == 0 ? 256 : 20));
     try {
       const Outline outline(bytes);
-      rewrite(outline, plan_for(outline));
+      Plan plan = plan_for(outline);
+      plan.mode = round % 4 < 2 ? Mode::exact : Mode::sample;
+      rewrite(outline, plan);
     } catch (const Error&) {
       ++refused;
     }
