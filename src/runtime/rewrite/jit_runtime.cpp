@@ -1,38 +1,17 @@
 #include "runtime/rewrite/jit_runtime.hpp"
 
 #include <algorithm>
-#include <cmath>
 #include <limits>
 #include <utility>
 
 #include "profiler/function_registry.hpp"
 #include "runtime/rewrite/path_counts.hpp"
+#include "runtime/rewrite/stack_probe.hpp"
 
 namespace wasmscope::rewrite {
 namespace {
 
-/// Compiled code that is slow for its kind. A poll costs about as much as 3,000 instructions of the usual kind.
-constexpr double instructions_per_ms = 1.25e6;
 constexpr std::uint32_t max_doubts = 1000;  // in a profile; each costs a stack trace
-constexpr std::int64_t endless_fuel = std::int64_t{1} << 54;
-constexpr std::int64_t min_stretch = 32, max_stretch = 4 * min_stretch;
-
-// NOLINTNEXTLINE(misc-no-recursion)
-[[gnu::noinline]] void descend(int frames) {
-  [[maybe_unused]] static volatile int deepest = 0;
-  if (frames > 0) descend(frames - 1);
-  deepest = frames;
-}
-
-/// A deep recursion would overflow the engine's stack in whatever goes deepest, which is this runtime, and leave it
-/// half way through a change. This makes it overflow first.
-void probe_stack(Node& node) {
-  constexpr std::uint32_t deep = 500;
-  constexpr int frames_in_64_kb = 2000;
-  if (node.depth <= deep || node.has_room) return;
-  descend(frames_in_64_kb);
-  node.has_room = true;
-}
 
 }  // namespace
 
@@ -214,67 +193,6 @@ void JitRuntime::end_import(Node& node) {
   if (shared_.is_timing != 0) timekeeper_->end_stay(node);  // NOLINT(bugprone-unchecked-optional-access)
 }
 
-std::int64_t JitRuntime::poll(Node& node, std::int64_t fuel) {
-  if (fuel == tick_of_caller) {
-    if (!timekeeper_ || node.depth == 1) return 0;
-    probe_stack(node);
-    hooks_.tick();
-    timekeeper_->poll(*node.parent);
-    return 0;
-  }
-  node.fuel = fuel;
-  probe_stack(node);
-  refuel(node);
-  take_sample(node, fuel);
-  return node.fuel;
-}
-
-std::int64_t JitRuntime::poll_shared(Node& node, std::int64_t fuel) {
-  probe_stack(node);
-  shared_.fuel = draw_fuel() * shared_stretch_ / min_stretch;
-  take_sample(node, fuel);
-  adapt_shared_fuel();
-  return shared_.fuel;
-}
-
-/// Quick code needs fewer polls for its instructions. Nodes cannot follow, as each holds fuel that was drawn earlier,
-/// and beside them the shared fuel must burn at their rate.
-void JitRuntime::adapt_shared_fuel() {
-  if (!timekeeper_ || functions_[PathTree::root_tag].shape.is_counted) {
-    shared_stretch_ = min_stretch;
-  } else if (timekeeper_->poll_gap_ms() > 2.5 * hooks_.poll_period_ms()) {
-    shared_stretch_ = std::max(shared_stretch_ / 2, min_stretch);
-  } else {
-    shared_stretch_ = std::min(shared_stretch_ + 1, max_stretch);
-  }
-}
-
-void JitRuntime::take_sample(Node& node, std::int64_t fuel) {
-  // With fuel left, it was the timer. Else its counter holds only the host's ticks, or one that a long copy hid.
-  if (fuel >= 0) {
-    hooks_.tick();
-  } else if (-fuel < static_cast<std::int64_t>(TimerWatch::long_instruction)) {
-    hooks_.skip_ticks();
-  }
-  if (timekeeper_) timekeeper_->poll(node);
-  if (attends_at_polls_) attend(node, false);
-}
-
-void JitRuntime::wait(Node& node) {
-  probe_stack(node);
-  if (timekeeper_) timekeeper_->poll(node);
-  attend(node, true);
-}
-
-/// To a profile that starts or stops meanwhile, it looks like an import.
-void JitRuntime::attend(Node& node, bool will_block) {
-  Node* outer = std::exchange(shared_.outside, &node);
-  const bool took_long = host_.attend(will_block);
-  shared_.outside = outer;
-  end_import(node);
-  if (took_long && timekeeper_) hooks_.discard_time();
-}
-
 bool JitRuntime::begin_allocation(std::uint32_t heap, Tag tag) {
   const bool from_host = shared_.handoff == &shared_.no_caller;
   if (allocations_.is_in_call(from_host)) return false;
@@ -295,20 +213,6 @@ void JitRuntime::grow(Node& node) {
   allocations_.grow(timekeeper_->path_for_bytes(node, nullptr));
 }
 
-std::int64_t JitRuntime::draw_fuel() {
-  // A float, since the logarithm of a double brings a table of 4 KB.
-  const auto uniform = static_cast<float>(1 - random_.between(0, 1));
-  return mean_fuel_ == 0 ? endless_fuel : static_cast<std::int64_t>(-mean_fuel_ * std::log(uniform));
-}
-
-/// Each path burns its own fuel, so that one subtraction both counts instructions and spends the work budget. Drawn
-/// from an exponential distribution, the amounts add up to one budget that any instruction is as likely to end.
-void JitRuntime::refuel(Node& node) {
-  const std::int64_t fuel = draw_fuel();
-  node.granted += fuel - node.fuel;
-  node.fuel = fuel;
-}
-
 void JitRuntime::end_task() {
   shared_.is_between_tasks = 1;
   close_dead_imports(0);
@@ -325,10 +229,7 @@ void JitRuntime::flags_changed() {
     hooks_.end_slice(0);
   }
   shared_.is_timing = 0;
-  const double idle_period_ms = attends_at_polls_ ? 1 : 0;
-  mean_fuel_ = (recorder_.is_profiling() ? hooks_.poll_period_ms() : idle_period_ms) * instructions_per_ms;
-  shared_.fuel = draw_fuel();
-  shared_stretch_ = min_stretch;
+  restart_fuel();
   if (recorder_.is_profiling() && shared_.unfinished_entries == 0 && tree_.is_half_full()) {
     tree_.clear();
     shared_.handoff = &shared_.no_caller;

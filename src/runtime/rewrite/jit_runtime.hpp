@@ -79,6 +79,7 @@ class JitRuntime final : private Runtime {
   void take_sample(Node& node, std::int64_t fuel);
   void attend(Node& node, bool will_block);
   void introduce(Tag tag) { modules_[functions_[tag].module].introduce(recorder_, hooks_); }
+  void restart_fuel();
   std::int64_t draw_fuel();
   void refuel(Node& node);
 

@@ -1,0 +1,23 @@
+#include "runtime/rewrite/stack_probe.hpp"
+
+namespace wasmscope::rewrite {
+namespace {
+
+// NOLINTNEXTLINE(misc-no-recursion)
+[[gnu::noinline]] void descend(int frames) {
+  [[maybe_unused]] static volatile int deepest = 0;
+  if (frames > 0) descend(frames - 1);
+  deepest = frames;
+}
+
+}  // namespace
+
+void probe_stack(Node& node) {
+  constexpr std::uint32_t deep = 500;
+  constexpr int frames_in_64_kb = 2000;
+  if (node.depth <= deep || node.has_room) return;
+  descend(frames_in_64_kb);
+  node.has_room = true;
+}
+
+}  // namespace wasmscope::rewrite

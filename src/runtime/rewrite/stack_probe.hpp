@@ -1,0 +1,11 @@
+#pragma once
+
+#include "runtime/rewrite/abi.hpp"
+
+namespace wasmscope::rewrite {
+
+/// A deep recursion would overflow the engine's stack in whatever goes deepest, which is JitRuntime, and leave it
+/// half way through a change. This makes it overflow first.
+void probe_stack(Node& node);
+
+}  // namespace wasmscope::rewrite
