@@ -224,6 +224,47 @@ test('a poll that falls on the very start of the outermost call does not enter i
   assert.deepEqual(calls, { main: 4, 'main > step': 4 });
 });
 
+test('a finalizer that runs at the very start of the outermost call does not enter it twice', async () => {
+  const both = define(`class Cycle:
+    def __del__(self): pass
+def litter():
+    cycle = Cycle(); cycle.me = cycle
+    return [[], [], []] and 0
+def other(): pass
+main = litter, other`);
+  const [litter, other] = [both.get(0), both.get(1)];
+  const { calls } = await record(Module, () => {
+    for (let i = 0; i < 20_000; i++) {
+      litter();
+      other();
+    }
+  });
+  assert.deepEqual([calls.litter, calls.other], [20_000, 20_000]);
+});
+
+test('an interrupt at the very start of a recursive call leaves its caller on the stack', async () => {
+  const main = define(`def after(): pass
+def main(depth, interrupt):
+    if depth == 0: return
+    try:
+        if depth == 1: interrupt()
+        main(depth - 1, interrupt)
+    except KeyboardInterrupt: after()`);
+  const { HEAPU32, __Py_emscripten_signal_clock: countdown } = pyodide._module;
+  const buffer = new Int32Array(1);
+  pyodide.setInterruptBuffer(buffer);
+  const { calls } = await record(Module, () => {
+    for (let checksLeft = 0; checksLeft < 2; checksLeft++) {
+      main(2, () => {
+        buffer[0] = 2;
+        HEAPU32[countdown >>> 2] = checksLeft;
+      });
+    }
+  });
+  pyodide.setInterruptBuffer(undefined);
+  assert.deepEqual([calls['main > main > after'], calls['main > after']], [2, undefined]);
+});
+
 test("an error keeps Python's message and the profile", async () => {
   const { calls } = await record(Module, () => {
     assert.throws(() => pyodide.runPython('x = = 1'), /SyntaxError: invalid syntax/);

@@ -26,7 +26,7 @@ const CALLBACKS = {
     PY_THROW: 'exact_enter',
     PY_RETURN: 'exact_leave',
     PY_YIELD: 'exact_leave',
-    PY_UNWIND: 'exact_leave',
+    PY_UNWIND: 'exact_unwind',
     CALL: 'exact_call',
     C_RETURN: 'exact_return',
     C_RAISE: 'exact_return',

@@ -87,7 +87,8 @@ static struct {
   wasmscope_mode mode;
   Frame* frames;
   uint32_t depth, capacity;
-  bool woke_at_poll;  // Python checks for signals before it reports a start, so the poll may have seen that frame
+  uint32_t caught_up_depth;  // as catch_up() left it
+  bool may_be_interrupted;   // Python has looked for signals since it last unwound a frame
   Object* known[known_objects];
   int extra_index;
   void* extra;
@@ -203,19 +204,19 @@ __attribute__((noinline)) static void catch_up(uint32_t skipped) {
     Object* code = state.live[--unmatched];
     push(code, true, wasmscope_seed(function_of_code(code)));
   }
+  state.caught_up_depth = state.depth;
 }
 
-static inline bool may_be_outermost_start(void) {
-  if (state.depth != 0 && !state.woke_at_poll) return false;
-  state.woke_at_poll = false;
-  return true;
+/// Polls, signal handlers and finalizers run in a new frame before Python reports its start, and catch_up() sees it.
+static inline bool may_be_seeded(const Object* code) {
+  return state.depth == state.caught_up_depth && state.frames[state.depth - 1].key == code;
 }
 
 // The callbacks, in the vectorcall convention. They return immortal objects, which need no new reference.
 #define CALLBACK(name) EMSCRIPTEN_KEEPALIVE Object* name(Object* self, Object** args, size_t count, Object* keywords)
 
 CALLBACK(exact_enter) {
-  if (may_be_outermost_start()) catch_up(1);
+  if (state.depth == 0 || may_be_seeded(args[0])) catch_up(1);
   push(args[0], true, wasmscope_enter(function_of_code(args[0])));
   return state.known[none];
 }
@@ -224,6 +225,14 @@ CALLBACK(exact_leave) {
   uint32_t depth = state.depth;
   while (depth > 0 && !state.frames[depth - 1].is_code) depth--;
   if (depth > 0 && state.frames[depth - 1].key == args[0]) pop_to(depth - 1);
+  return state.known[none];
+}
+
+/// An interrupt may end a call whose start was never reported.
+CALLBACK(exact_unwind) {
+  if (!state.may_be_interrupted) return exact_leave(self, args, count, keywords);
+  state.may_be_interrupted = false;
+  catch_up(1);
   return state.known[none];
 }
 
@@ -260,24 +269,28 @@ CALLBACK(exact_return) {
   return state.known[none];
 }
 
+static bool is_outermost(void) {
+  const FrameObject* innermost = PyEval_GetFrame();
+  return !innermost || !caller_of(innermost->activation);
+}
+
 CALLBACK(sample_enter) {
-  if (!may_be_outermost_start()) return state.known[disable];
+  if (state.depth != 0 && !is_outermost()) return state.known[disable];
   catch_up(0);
   return state.known[none];
 }
 
-static bool leave_outermost(Object* code) {
-  if (state.depth == 0 || state.frames[0].key != code) return false;
-  if (caller_of(PyEval_GetFrame()->activation)) return false;
+static bool leave_outermost(void) {
+  if (!is_outermost()) return false;
   pop_to(0);
   return true;
 }
 
-CALLBACK(sample_leave) { return state.known[leave_outermost(args[0]) ? none : disable]; }
+CALLBACK(sample_leave) { return state.known[leave_outermost() ? none : disable]; }
 
 /// This event cannot be turned off.
 CALLBACK(sample_unwind) {
-  leave_outermost(args[0]);
+  leave_outermost();
   return state.known[none];
 }
 
@@ -342,7 +355,7 @@ static void watch_again_after_stall(void) {
 /// Python has checked for signals this often. Returns how many more checks may pass.
 EMSCRIPTEN_KEEPALIVE uint32_t poll(uint32_t checks) {
   enum { steps_per_check = 4 };
-  if (state.depth == 0) state.woke_at_poll = true;
+  state.may_be_interrupted = true;
   if (state.mode == WASMSCOPE_SAMPLE || state.depth == 0) catch_up(0);
   if (state.mode == WASMSCOPE_EXACT) return wasmscope_poll(checks * steps_per_check) / steps_per_check;
   watch_again_after_stall();
