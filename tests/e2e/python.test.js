@@ -311,3 +311,11 @@ test('misuse is named, and detaching ends the recording', async () => {
   detach();
   assert.deepEqual((await record(Module, () => pyodide.runPython('1'))).functions, []);
 });
+
+test('it can be attached again any number of times', async () => {
+  for (let i = 0; i < 300; i++) profilePyodide(Module, pyodide)();
+  const detachAgain = profilePyodide(Module, pyodide);
+  const main = define('def main(): pass');
+  assert.deepEqual((await record(Module, () => main())).calls, { main: 1 });
+  detachAgain();
+});

@@ -122,7 +122,7 @@ class Adapter {
     this.#monitor = linkMonitor(hooks, python);
     this.#monitoring = pyodide.pyimport('sys').monitoring;
     this.#extraIndex = python._PyUnstable_Eval_RequestCodeExtraIndex(0);
-    if (this.#extraIndex < 0) throw new Error('profilePyodide: this Pyodide has been attached too many times');
+    if (this.#extraIndex < 0) throw new Error('profilePyodide: this Pyodide has been attached to too many Modules');
     introduceObjects(pyodide, python, this.#monitor);
 
     // A list turns an object's address into a proxy.
@@ -168,6 +168,8 @@ class Adapter {
 }
 
 const attached = new WeakSet<Pyodide>();
+/** Python never takes back what an Adapter has asked it for, so each is used again. */
+const adapters = new WeakMap<Pyodide, WeakMap<Hooks, Adapter>>();
 
 /**
  * From now on, the Module's profiles record this Pyodide's Python. While none runs it is left as it was. Returns a
@@ -181,7 +183,9 @@ export function profilePyodide(Module: { readonly hooks: Hooks }, pyodide: Pyodi
     throw new Error(`profilePyodide: Pyodide ${pyodide.version} does not export what the profiler needs`);
   }
   if (attached.has(pyodide)) throw new Error('profilePyodide: this Pyodide is attached already');
-  const adapter = new Adapter(Module.hooks, pyodide, python);
+  const known = adapters.get(pyodide) ?? new WeakMap<Hooks, Adapter>();
+  const adapter = known.get(Module.hooks) ?? new Adapter(Module.hooks, pyodide, python);
+  adapters.set(pyodide, known.set(Module.hooks, adapter));
   const unwatch = Module.hooks.watch((mode) => adapter.setMode(mode));
   attached.add(pyodide);
   let detached = false;
