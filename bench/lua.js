@@ -4,9 +4,8 @@ import { join } from 'node:path';
 import { buildProject, emscripten, execute, NATIVE } from '../tests/support/outside-project.js';
 import { compare } from './compare.js';
 
-const SETUPS = ['unattached', 'no profile', 'empty hook', 'exact', 'sample', 'memory'];
-
-export async function luaSuite({ rounds }) {
+/** `ratios` are pairs of the setups that lua-host knows. */
+async function compareSetups(rounds, ratios) {
   const build = (name, ...options) => buildProject('bench/lua-host', `lua-host-${name}`, ...options);
   const hosts = {
     native: [join(await build('native', ...NATIVE, '-DCMAKE_BUILD_TYPE=Release'), 'lua-host')],
@@ -19,16 +18,19 @@ export async function luaSuite({ rounds }) {
         const [ms, result] = (await execute(program, [...args, setup, source])).stdout.trim().split(' ');
         return { ms: Number(ms), result };
       };
-      await compare(`${script}, ${host}`, Object.fromEntries(SETUPS.map((setup) => [setup, contender(setup)])), {
-        rounds,
-        ratios: [
-          ['exact', 'empty hook'],
-          ['sample', 'empty hook'],
-          ['exact', 'unattached'],
-          ['memory', 'exact'],
-          ['no profile', 'unattached'],
-        ],
-      });
+      const contenders = Object.fromEntries(ratios.flat().map((setup) => [setup, contender(setup)]));
+      await compare(`${script}, ${host}`, contenders, { rounds, ratios });
     }
   }
 }
+
+export const luaSuite = ({ rounds }) =>
+  compareSetups(rounds, [
+    ['exact', 'empty hook'],
+    ['sample', 'empty hook'],
+    ['exact', 'unattached'],
+    ['memory', 'exact'],
+  ]);
+
+/** Apart, because a difference of 2% takes many rounds to resolve. */
+export const idleLuaSuite = ({ rounds }) => compareSetups(rounds, [['no profile', 'unattached']]);

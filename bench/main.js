@@ -3,7 +3,7 @@ import { cpus } from 'node:os';
 import { parseArgs } from 'node:util';
 import { browserSuite, overheadSuite } from './browser.js';
 import { boundariesSuite, jitSuite, rewritingSuite } from './jit.js';
-import { luaSuite } from './lua.js';
+import { idleLuaSuite, luaSuite } from './lua.js';
 import { nativeSuite } from './native.js';
 import { pageSuite } from './page.js';
 import { pythonSuite } from './python.js';
@@ -18,6 +18,7 @@ const SUITES = {
   boundaries: boundariesSuite,
   rewriting: rewritingSuite,
   lua: luaSuite,
+  'lua-idle': idleLuaSuite,
   python: pythonSuite,
   page: pageSuite,
 };
