@@ -39,6 +39,14 @@ void Offers::report_missing_bytes(Warnings& warnings) const {
   }
 }
 
+void deny_instructions(Profile& profile, std::string_view reason) {
+  for (Capability& capability : profile.capabilities) {
+    if (capability.name != "instructions") continue;
+    capability.state = CapabilityState::unavailable;
+    capability.reason = reason;
+  }
+}
+
 std::vector<Capability> capabilities_of(const ProfileOptions& options, Trigger trigger, const Offers& offers,
                                         bool has_memory) {
   const bool is_exact = options.mode == Mode::exact;

@@ -50,6 +50,9 @@ class Offers {
   std::array<Said, 2> said_;
 };
 
+/// For a profile that turns out to have no instruction counts.
+void deny_instructions(Profile& profile, std::string_view reason);
+
 /// The Recorder's own.
 std::vector<Capability> capabilities_of(const ProfileOptions& options, Trigger trigger, const Offers& offers,
                                         bool has_memory);

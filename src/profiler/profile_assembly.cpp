@@ -105,11 +105,7 @@ void note_missing_instructions(Profile& profile) {
     return std::ranges::find(profile.functions, kind, &FunctionInfo::kind) != profile.functions.end();
   };
   if (profile.mode != Mode::exact || has(FunctionKind::wasm) || !has(FunctionKind::script)) return;
-  for (Capability& capability : profile.capabilities) {
-    if (capability.name != "instructions") continue;
-    capability.state = CapabilityState::unavailable;
-    capability.reason = only_scripts_ran;
-  }
+  deny_instructions(profile, only_scripts_ran);
 }
 
 std::string name_of(const Profile& profile, const FunctionRegistry& registry,

@@ -4,6 +4,7 @@
 #include <limits>
 #include <utility>
 
+#include "profiler/capabilities.hpp"
 #include "profiler/function_registry.hpp"
 #include "runtime/rewrite/path_counts.hpp"
 #include "runtime/rewrite/stack_probe.hpp"
@@ -261,11 +262,7 @@ void JitRuntime::publish_counts(CallTree& tree) { publish_path_counts(tree_, fun
 void JitRuntime::amend(Profile& profile) {
   if (!ran_uncounted_ || profile.mode != Mode::exact) return;
   const std::string reason = "a module was rewritten for sample mode when it was instantiated, so it has only time";
-  for (Capability& capability : profile.capabilities) {
-    if (capability.name != "instructions") continue;
-    capability.state = CapabilityState::unavailable;
-    capability.reason = reason;
-  }
+  deny_instructions(profile, reason);
   profile.warnings.push_back(concat("Calls and instructions are missing: ", reason, "."));
   const auto has_counts = [](const Thread& thread) {
     return std::ranges::any_of(thread.paths, [](const CallPath& path) { return path.self_instructions != 0; });
