@@ -201,9 +201,7 @@ void BodyRewriter::direct_call(wasm::Opcode opcode) {
   const std::uint32_t target = linkage_.call(callee);
   if (callee < outline_.imported_functions && linkage_.plan().callees[callee] == Callee::builtin) {
     if (opcode == call) return may_trap();
-    leave();
-    is_live_ = false;
-    has_met_tail_call_ = true;
+    leave_by_tail_call();
   } else if (opcode == return_call) {
     tail_call(linkage_.passing(callee));
     replace(opcode, target);
@@ -234,12 +232,16 @@ void BodyRewriter::make_call(std::uint32_t slot, Passing passing, std::optional<
   }
 }
 
-void BodyRewriter::tail_call(Passing passing) {
+void BodyRewriter::leave_by_tail_call() {
   leave();
+  is_live_ = false;
+  linkage_.note_tail_call();
+}
+
+void BodyRewriter::tail_call(Passing passing) {
+  leave_by_tail_call();
   before();
   probes_.hand_on(passing);
-  is_live_ = false;
-  has_met_tail_call_ = true;
 }
 
 bool BodyRewriter::next_memory_is_64(wasm::Reader& reader) const {

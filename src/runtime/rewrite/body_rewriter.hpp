@@ -20,7 +20,6 @@ class BodyRewriter {
 
   /// Writes the body with its size, and returns a Shape with only what the body decides filled in.
   Shape rewrite(std::uint32_t function);
-  bool has_met_tail_call() const { return has_met_tail_call_; }
 
  private:
   struct Label {
@@ -71,6 +70,7 @@ class BodyRewriter {
   void return_fuel();
   void direct_call(wasm::Opcode opcode);
   void make_call(std::uint32_t slot, Passing passing, std::optional<std::uint32_t> target = {});
+  void leave_by_tail_call();
   void tail_call(Passing passing);
   bool next_memory_is_64(wasm::Reader& reader) const;
   void grow();
@@ -93,7 +93,6 @@ class BodyRewriter {
   bool is_live_ = true;    // control may get here
   bool is_stored_ = true;  // the Node has all the count up to the latest call or label
   bool needs_second_pass_ = false;
-  bool has_met_tail_call_ = false;
   std::vector<Label> labels_;
   std::vector<Demand> demands_;  // by ordinal
   std::uint32_t label_count_ = 0;

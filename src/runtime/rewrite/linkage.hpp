@@ -75,6 +75,10 @@ class Linkage {
   bool uses_exnref() const { return uses_exnref_; }
   void note_exnref(bool used) { uses_exnref_ |= used; }
 
+  /// False once a tail call is met where fuel is passed, since its callee must have its caller's results.
+  bool is_usable() const { return !has_tail_call_ || direct_ != Passing::slot_and_fuel; }
+  void note_tail_call() { has_tail_call_ = true; }
+
  private:
   static constexpr std::uint32_t hook_type_count = 3;
 
@@ -105,6 +109,7 @@ class Linkage {
   std::map<std::uint32_t, std::uint32_t> passing_types_;
   Writer added_types_;
   bool uses_exnref_;
+  bool has_tail_call_ = false;
   bool has_timed_functions_ = false;
 };
 

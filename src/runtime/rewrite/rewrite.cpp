@@ -40,9 +40,9 @@ Writer memories_module(const Outline& outline) {
 class ModuleRewriter {
  public:
   ModuleRewriter(const Outline& outline, const Plan& plan, Passing direct)
-      : outline_(outline), direct_(direct), linkage_(outline, plan, direct), probes_(linkage_, code_) {}
+      : outline_(outline), linkage_(outline, plan, direct), probes_(linkage_, code_) {}
 
-  /// Gives up if fuel is to be passed and it meets a tail call, whose callee must have its caller's results.
+  /// Gives up as soon as the Linkage turns out not to be usable.
   std::optional<Rewritten> run() && {
     using enum SectionId;
     // The order in which they are needed is not that of the file.
@@ -150,7 +150,7 @@ class ModuleRewriter {
     BodyRewriter bodies(linkage_, probes_, code_);
     for (std::uint32_t function = outline_.imported_functions; function < count; ++function) {
       shapes[function] = bodies.rewrite(function);
-      if (direct_ == Passing::slot_and_fuel && bodies.has_met_tail_call()) return false;
+      if (!linkage_.is_usable()) return false;
     }
     return true;
   }
@@ -175,7 +175,6 @@ class ModuleRewriter {
   }
 
   const Outline& outline_;
-  const Passing direct_;
   Linkage linkage_;
   Writer code_;
   Probes probes_;
