@@ -90,9 +90,10 @@ export class DevToolsTrack {
     // Names are chosen before any is used, so that our own entries are not mistaken for the application's.
     const labels = new Set(batch.map((span) => span.label));
     for (const label of labels) label.name = freeName(label.name, 'measure');
+    const timing = performance; // looking it up is a call into the browser, a tenth of a measure's cost
     for (const { label, start, end, flags } of batch) {
       label.details[flags] ??= this.#detail(label.function, flags);
-      performance.measure(label.name, { start, end, detail: label.details[flags] });
+      timing.measure(label.name, { start, end, detail: label.details[flags] });
     }
     // The trace already has them.
     for (const label of labels) performance.clearMeasures(label.name);

@@ -6,6 +6,7 @@ import test from 'node:test';
 import { assembleCase, root } from '../support/cli.js';
 import { ALL_FUNCTIONS, generateProgram } from '../support/generated-programs.js';
 import { countsByPath, profileOf, validateWithBinaryen, wat } from '../support/jit.js';
+import { repeat } from '../support/time-shares.js';
 
 // The package takes the engine's entry points as it loads, so this sees what it compiles.
 const compiled = [];
@@ -66,6 +67,18 @@ test('a trap late in a loop keeps the turns before it', async () => {
     wat(`(module (memory 1) (func (export "run") (local $at i32)
       (loop $again (drop (i32.load (local.tee $at (i32.add (local.get $at) (i32.const 4))))) (br $again))))`),
   );
+});
+
+test('an indirect call that takes turns among its callees gives each its own path', async () => {
+  // Which of the three comes next follows no short pattern, and each passes the turn on until `depth` is used up.
+  const callee = (name) => `(func $${name} (param $depth i32)
+    (global.set $x (i32.add (i32.mul (global.get $x) (i32.const 1664525)) (i32.const 1013904223)))
+    (if (local.get $depth) (then (call_indirect (param i32) (i32.sub (local.get $depth) (i32.const 1))
+      (i32.rem_u (i32.shr_u (global.get $x) (i32.const 16)) (i32.const 3))))))`;
+  const bytes = wat(`(module (global $x (mut i32) (i32.const 1)) (table funcref (elem $a $b $c))
+    ${['a', 'b', 'c'].map(callee).join('')}
+    (func $run (export "run") (local $i i32) ${repeat('$i', 2000, '(call $a (i32.const 3)) (call $b (i32.const 1))')}))`);
+  for (const filters of [{}, { exclude: 'b' }, { trace: 'c' }]) await assertEnginesAgree(bytes, filters);
 });
 
 test('a million traced tail calls need no stack', async () => {

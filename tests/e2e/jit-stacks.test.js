@@ -356,3 +356,21 @@ test('paths past the limit are folded, every call is still counted, and the next
   assert.match(warnings.join(), /folded paths/);
   assert.deepEqual((await profileOf(Module, () => tree(12))).summary().warnings, []);
 });
+
+test('an indirect call on a folded path never leads to a path that is not folded', async () => {
+  const Module = await createModule();
+  const bytes = wat(`(module (table funcref (elem $left $right))
+    (func $left (param i32) (call $tree (local.get 0)))
+    (func $right (param i32) (call $tree (local.get 0)))
+    (func $tree (export "tree") (param $n i32) (local $side i32)
+      (if (local.tee $n (i32.sub (local.get $n) (i32.const 1)))
+        (then (loop $again
+          (call_indirect (param i32) (local.get $n) (local.get $side))
+          (br_if $again (local.tee $side (i32.eqz (local.get $side)))))))))`);
+  const { tree } = (await Module.instantiate(bytes)).instance.exports;
+  const repeated = Object.entries(callsByPath(await profileOf(Module, () => tree(18)))).filter(
+    ([, calls]) => calls > 1,
+  );
+  assert.notEqual(repeated.length, 0);
+  for (const [path] of repeated) assert.match(path, /folded paths/);
+});

@@ -39,6 +39,7 @@ struct Node {
   std::uint32_t is_entered = 0;      // a call through entry_slot is under way, or was ended by a trap
   Slot entry_slot;                   // what the host calls back through
   Node* parent = nullptr;
+  Node* rival = nullptr;  // a sibling that a call site has taken turns with, or else the root
 
   // Rewritten code touches none of these.
   Node* next_in_bucket = nullptr;
@@ -62,7 +63,7 @@ struct Shared {
   std::uint32_t is_timing = 0;  // the host has control, and the runtime must hear when it gives it back
   Slot* bracketed = nullptr;    // for Hook::finish, set when Hook::resolve returns null
   Slot no_caller;
-  std::int64_t fuel = 0;  // of code that is rewritten for sample mode, where a leaf can thus do without its Node
+  std::int32_t fuel = 0;  // of code that is rewritten for sample mode, where a leaf can thus do without its Node
   std::array<std::uint64_t, Allocator::max_parameters> operands{};  // of the Hooks for memory
 
   // JavaScript may call in millions of times a second, so rewritten code handles the routine case of that by itself.
@@ -78,7 +79,7 @@ struct Shared {
 enum class Hook : std::uint8_t {
   resolve,           // (Slot*, Tag) -> Node*; null means "call yourself again, then call finish"
   poll,              // (Node*, fuel) -> fuel
-  poll_shared,       // the same, for Shared::fuel
+  poll_shared,       // the same, for Shared::fuel, which has 32 bits
   finish,            // (Slot*)
   begin_import,      // (Node*)
   end_import,        // (Node*)
@@ -94,8 +95,8 @@ inline constexpr std::uint32_t hook_count = 12;
 inline constexpr std::uint32_t added_globals = hook_count + 1;
 
 /// With a timer, the code also imports its memory, where each tick sets the high half of an i64 that is otherwise 0.
-/// Poll sites compare their fuel to that. The flag is cleared by the Hooks for time, and when the host gives back
-/// control.
+/// Poll sites compare their fuel to that, or to the flag alone if it has 32 bits. The flag is cleared by the Hooks for
+/// time, and when the host gives back control.
 inline constexpr std::uint32_t tick_threshold = 8, tick_flag = 12;
 /// In place of the fuel, for a Hook::poll at a function's entry: the tick came before the call.
 inline constexpr std::int64_t tick_of_caller = -(std::int64_t{1} << 62);
@@ -104,10 +105,10 @@ inline constexpr std::int64_t tick_of_caller = -(std::int64_t{1} << 62);
 namespace offset {
 inline constexpr std::uint32_t slot_callee = 0, slot_caller = 4, slot_size = 8;
 inline constexpr std::uint32_t tag = 0, untimed_imports = 4, fuel = 8, calls = 16, untimed_returns = 24;
-inline constexpr std::uint32_t is_entered = 28, entry_slot = 32, parent = 40, slots = 88;
+inline constexpr std::uint32_t is_entered = 28, entry_slot = 32, parent = 40, rival = 44, slots = 96;
 inline constexpr std::uint32_t handoff = 0, outside = 4, latest_stay = 8, is_timing = 12, bracketed = 16;
-inline constexpr std::uint32_t no_caller = 20, shared_fuel = 32, operands = 40, unfinished_entries = 72;
-inline constexpr std::uint32_t is_between_tasks = 80, allocating_from = 84, routine_entries = 88;
+inline constexpr std::uint32_t no_caller = 20, shared_fuel = 28, operands = 32, unfinished_entries = 64;
+inline constexpr std::uint32_t is_between_tasks = 72, allocating_from = 76, routine_entries = 80;
 inline constexpr std::uint32_t shared_size = routine_entries + (4 * routine_entry_count);
 }  // namespace offset
 
@@ -116,7 +117,8 @@ static_assert(offsetof(Slot, caller) == offset::slot_caller && sizeof(Slot) == o
 static_assert(offsetof(Node, untimed_imports) == offset::untimed_imports && offsetof(Node, fuel) == offset::fuel &&
               offsetof(Node, calls) == offset::calls && offsetof(Node, untimed_returns) == offset::untimed_returns &&
               offsetof(Node, is_entered) == offset::is_entered && offsetof(Node, entry_slot) == offset::entry_slot &&
-              offsetof(Node, parent) == offset::parent && sizeof(Node) == offset::slots);
+              offsetof(Node, parent) == offset::parent && offsetof(Node, rival) == offset::rival &&
+              sizeof(Node) == offset::slots);
 static_assert(offsetof(Shared, outside) == offset::outside && offsetof(Shared, latest_stay) == offset::latest_stay &&
               offsetof(Shared, is_timing) == offset::is_timing && offsetof(Shared, bracketed) == offset::bracketed &&
               offsetof(Shared, no_caller) == offset::no_caller && offsetof(Shared, fuel) == offset::shared_fuel &&

@@ -116,6 +116,23 @@ void Probes::try_routine_return() {
   out_.op(return_).op(end);
 }
 
+/// (Tag) -> (Node*, Slot*). V8 inlines it, but does not count it against a caller that it might inline in turn.
+void Probes::write_prologue() {
+  constexpr std::uint32_t tag = 0;
+  begin_function(linkage_.prologue());
+  out_.u32(added_local_groups);
+  declare_locals(1);
+  take_handoff();
+  try_node(slot_, offset::slot_callee);
+  out_.op(local_get, tag).op(i32_ne);
+  if_unlikely();
+  try_node(node_, offset::rival);
+  out_.op(local_get, tag).op(i32_eq).op(br_if, 0).op(local_get, slot_).op(local_get, tag);
+  call_hook(Hook::resolve);
+  out_.op(local_set, node_).op(end).op(local_get, node_).op(local_get, slot_).op(end);
+  end_function();
+}
+
 void Probes::write_added(Linkage::Added added) {
   switch (added.kind) {
     case Linkage::Added::Kind::thunk: return write_thunk(added.original);
@@ -170,7 +187,7 @@ void Probes::write_meter(std::uint32_t function) {
     store_operand(i, i, params[i] == type_code::i64);
   }
   heap();
-  constant(linkage_.plan().first_tag + function);
+  push_tag(function);
   call_hook(Hook::begin_allocation);
   out_.op(i32_eqz).op(if_).u8(type_code::empty);
   push_arguments(function);

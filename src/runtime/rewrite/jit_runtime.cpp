@@ -76,7 +76,10 @@ Node* JitRuntime::resolve_call(Slot& slot, Tag tag) {
   }
   const bool may_be_called_back = caller.calls_host_unseen && shape.has_bracket && !shape.is_lazy && is_indirect(slot);
   if (shape.is_timed || may_be_called_back) return call_again(slot, caller.timed_slot);
-  return slot.callee = &child(caller, tag);
+  Node& node = child(caller, tag);
+  // Folded paths have many callers, and would lead each to the others' callees.
+  if (node.parent == &caller && slot.callee->parent == &caller) node.rival = slot.callee;
+  return slot.callee = &node;
 }
 
 /// Has the function's bracket call it through another Slot, and then finish() the one that it came through.
@@ -95,7 +98,9 @@ bool JitRuntime::is_indirect(const Slot& slot) const {
 std::optional<std::uint32_t> JitRuntime::open_imports(Tag entered) {
   const TaggedFunction& function = functions_[entered];
   const std::uint32_t hook = modules_[function.module].function_count + std::to_underlying(Hook::resolve);
-  return host_.open_imports(hook, function.shape.allocator ? 2 : 1);  // an allocator is entered through its meter
+  const bool is_in_prologue = function.shape.has_frame && !function.shape.is_lazy;
+  const bool is_in_meter = function.shape.allocator.has_value();
+  return host_.open_imports(hook, 1 + is_in_prologue + is_in_meter);
 }
 
 /// A call that traps before it arrives leaves its handoff behind, for the host's next call to find. Only the engine's

@@ -45,7 +45,7 @@ class JitRuntime final : private Runtime {
   /// The Hooks of abi.hpp.
   Node* resolve(Slot& slot, Tag tag);
   std::int64_t poll(Node& node, std::int64_t fuel);
-  std::int64_t poll_shared(Node& node, std::int64_t fuel);
+  std::int32_t poll_shared(Node& node, std::int32_t fuel);
   void finish(Slot& slot);
   void begin_import(Node& node);
   void end_import(Node& node);
@@ -81,6 +81,7 @@ class JitRuntime final : private Runtime {
   void introduce(Tag tag) { modules_[functions_[tag].module].introduce(recorder_, hooks_); }
   void restart_fuel();
   std::int64_t draw_fuel();
+  std::int32_t draw_shared_fuel();
   void refuel(Node& node);
 
   Recorder& recorder_;
@@ -93,7 +94,7 @@ class JitRuntime final : private Runtime {
   AllocationTracker allocations_{hooks_, shared_};
   std::optional<Timekeeper> timekeeper_;  // while a profile runs
   double mean_fuel_ = 0;
-  std::int64_t shared_stretch_ = 0;  // scales the shared fuel
+  double stretch_ = 1;  // scales the shared fuel
   Random random_;
   std::uint32_t doubts_left_ = 0;
   bool attends_at_polls_ = false;

@@ -13,21 +13,28 @@ namespace {
 /// Compiled code that is slow for its kind. A poll costs about as much as 3,000 instructions of the usual kind.
 constexpr double instructions_per_ms = 1.25e6;
 constexpr std::int64_t endless_fuel = std::int64_t{1} << 54;
-constexpr std::int64_t min_stretch = 32, max_stretch = 4 * min_stretch;
+constexpr std::int32_t idle_shared_fuel = 1 << 30;
+constexpr double max_stretch = 8;
 
 }  // namespace
 
 void JitRuntime::restart_fuel() {
   const double idle_period_ms = attends_at_polls_ ? 1 : 0;
   mean_fuel_ = (recorder_.is_profiling() ? hooks_.poll_period_ms() : idle_period_ms) * instructions_per_ms;
-  shared_.fuel = draw_fuel();
-  shared_stretch_ = min_stretch;
+  stretch_ = 1;
+  shared_.fuel = draw_shared_fuel();
 }
 
 std::int64_t JitRuntime::draw_fuel() {
   // A float, since the logarithm of a double brings a table of 4 KB.
   const auto uniform = static_cast<float>(1 - random_.between(0, 1));
   return mean_fuel_ == 0 ? endless_fuel : static_cast<std::int64_t>(-mean_fuel_ * std::log(uniform));
+}
+
+/// Less spread out than draw_fuel(), so that fewer polls leave no longer gaps.
+std::int32_t JitRuntime::draw_shared_fuel() {
+  if (mean_fuel_ == 0) return idle_shared_fuel;
+  return static_cast<std::int32_t>(mean_fuel_ * stretch_ * random_.between(0.5, 1.5));
 }
 
 /// Each path burns its own fuel, so that one subtraction both counts instructions and spends the work budget. Drawn
@@ -53,9 +60,9 @@ std::int64_t JitRuntime::poll(Node& node, std::int64_t fuel) {
   return node.fuel;
 }
 
-std::int64_t JitRuntime::poll_shared(Node& node, std::int64_t fuel) {
+std::int32_t JitRuntime::poll_shared(Node& node, std::int32_t fuel) {
   probe_stack(node);
-  shared_.fuel = draw_fuel() * shared_stretch_ / min_stretch;
+  shared_.fuel = draw_shared_fuel();
   take_sample(node, fuel);
   adapt_shared_fuel();
   return shared_.fuel;
@@ -65,11 +72,11 @@ std::int64_t JitRuntime::poll_shared(Node& node, std::int64_t fuel) {
 /// and beside them the shared fuel must burn at their rate.
 void JitRuntime::adapt_shared_fuel() {
   if (!timekeeper_ || functions_[PathTree::root_tag].shape.is_counted) {
-    shared_stretch_ = min_stretch;
+    stretch_ = 1;
   } else if (timekeeper_->poll_gap_ms() > 2.5 * hooks_.poll_period_ms()) {
-    shared_stretch_ = std::max(shared_stretch_ / 2, min_stretch);
+    stretch_ = std::max(stretch_ / 2, 1.0);
   } else {
-    shared_stretch_ = std::min(shared_stretch_ + 1, max_stretch);
+    stretch_ = std::min(stretch_ * 1.05, max_stretch);
   }
 }
 

@@ -6,8 +6,8 @@ namespace wasmscope::rewrite {
 namespace {
 
 std::uint32_t added_type_of(Hook hook) {
-  if (hook == Hook::resolve || hook == Hook::begin_allocation) return 0;
-  return hook == Hook::poll || hook == Hook::poll_shared ? 1 : 2;
+  if (hook == Hook::resolve || hook == Hook::poll_shared || hook == Hook::begin_allocation) return 0;
+  return hook == Hook::poll ? 1 : 2;
 }
 
 }  // namespace
@@ -27,17 +27,18 @@ Linkage::Linkage(const Outline& outline, const Plan& plan, Passing direct)
     if (records_memory() && plan.allocators[function]) uses_[function].meter = add(Added::Kind::meter, function);
   }
   using type_code::function, type_code::i32, type_code::i64;
-  static constexpr std::uint8_t hook_types[] = {
-      function, 2, i32, i32, 1, i32,  // resolve and begin_allocation
-      function, 2, i32, i64, 1, i64,  // the polls
-      function, 1, i32, 0,            // the others
+  static constexpr std::uint8_t fixed_types[] = {
+      function, 2, i32, i32, 1,   i32,  // resolve, poll_shared and begin_allocation
+      function, 2, i32, i64, 1,   i64,  // poll
+      function, 1, i32, 0,              // the other Hooks
+      function, 1, i32, 2,   i32, i32,  // the prologue
   };
-  added_types_.bytes(hook_types);
+  added_types_.bytes(fixed_types);
 }
 
 std::uint32_t Linkage::add(Added::Kind kind, std::uint32_t original) {
   added_.push_back({kind, original});
-  return function_count() + hook_count + added_.size() - 1;
+  return prologue() + added_.size();
 }
 
 std::uint32_t Linkage::hook_type(Hook hook) const { return outline_.types.size() + added_type_of(hook); }
@@ -97,9 +98,9 @@ std::uint32_t Linkage::type_of(std::uint32_t function) {
   const bool has_fuel = direct_ == Passing::slot_and_fuel;
   added_types_.u8(type_code::function).u32(signature.param_count + std::to_underlying(direct_));
   added_types_.bytes(outline_.module.view(signature.params)).u8(type_code::i32);
-  if (has_fuel) added_types_.u8(type_code::i64);
+  if (has_fuel) added_types_.u8(type_code::i32);
   added_types_.u32(signature.result_count + (has_fuel ? 1 : 0)).bytes(outline_.module.view(signature.results));
-  if (has_fuel) added_types_.u8(type_code::i64);
+  if (has_fuel) added_types_.u8(type_code::i32);
   return known->second;
 }
 

@@ -15,9 +15,9 @@ enum class Passing : std::uint8_t {
   slot_and_fuel,  // the fuel comes back as an added result
 };
 
-/// The indices of the rewritten module. After its own functions come one caller for each Hook, a thunk for each import
-/// that leaves rewritten code, a meter for each allocator, and a bracket for each function that is timed or that the
-/// host may call. Nothing refers to any function after those.
+/// The indices of the rewritten module. After its own functions come one caller for each Hook, the prologue, a thunk
+/// for each import that leaves rewritten code, a meter for each allocator, and a bracket for each function that is
+/// timed or that the host may call. Nothing refers to any function after those.
 class Linkage {
  public:
   static constexpr std::uint32_t none = ~0U;
@@ -44,6 +44,9 @@ class Linkage {
   std::uint32_t hook(Hook hook) const { return function_count() + std::to_underlying(hook); }
   std::uint32_t hook_type(Hook hook) const;
   static std::uint32_t hook_parameters(Hook hook);
+  /// Finds the Node of a call that passes nothing.
+  std::uint32_t prologue() const { return function_count() + hook_count; }
+  std::uint32_t prologue_type() const { return outline_.types.size() + fixed_type_count - 1; }
   /// The function that holds `function`'s probes: its thunk, or itself.
   std::uint32_t probed(std::uint32_t function) const;
   std::uint32_t meter(std::uint32_t function) const { return uses_[function].meter; }
@@ -69,7 +72,7 @@ class Linkage {
   /// Writes the type of a block that has `function`'s results and no parameters.
   void write_result_type(Writer& out, std::uint32_t function);
   const Writer& added_types() const { return added_types_; }
-  std::uint32_t added_type_count() const { return hook_type_count + result_types_.size() + passing_types_.size(); }
+  std::uint32_t added_type_count() const { return fixed_type_count + result_types_.size() + passing_types_.size(); }
 
   /// Engines refuse a module that mixes the two forms of exception handling.
   bool uses_exnref() const { return uses_exnref_; }
@@ -80,7 +83,7 @@ class Linkage {
   void note_tail_call() { has_tail_call_ = true; }
 
  private:
-  static constexpr std::uint32_t hook_type_count = 3;
+  static constexpr std::uint32_t fixed_type_count = 4;
 
   struct Use {
     std::uint32_t thunk = none;

@@ -44,6 +44,7 @@ Node& PathTree::add(Node* parent, Tag tag, std::uint8_t slot_count) {
   nodes_.push_back(node);
   // No function has the root's tag, so the root does for "no callee yet".
   const Slot unused{.callee = &root(), .caller = node};
+  node->rival = &root();
   node->entry_slot = node->timed_slot = unused;
   std::uninitialized_fill_n(reinterpret_cast<Slot*>(node + 1), slot_count, unused);
   index(*node);

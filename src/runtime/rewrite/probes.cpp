@@ -6,6 +6,12 @@ namespace wasmscope::rewrite {
 
 using enum wasm::Opcode;
 
+Probes::Probes(Linkage& linkage, Writer& out)
+    : linkage_(linkage),
+      out_(out),
+      fuel_ops_(counts() ? FuelOps{type_code::i64, i64_const, i64_sub, i64_lt_s, i64_load, i64_store}
+                         : FuelOps{type_code::i32, i32_const, i32_sub, i32_lt_s, i32_load, i32_store}) {}
+
 void Probes::begin_function(std::uint32_t index) {
   if (std::exchange(index_, index) == index) {
     out_.truncate(body_start_);
@@ -40,7 +46,7 @@ void Probes::declare_locals(std::uint32_t own_count, Passing passing) {
   node_ = next++;
   fuel_ = takes_fuel ? added_param + 1 : next++;
   scratch_ = next;
-  out_.u8(takes_slot ? 1 : 2).u8(type_code::i32).u8(takes_fuel ? 0 : 1).u8(type_code::i64);
+  out_.u8(takes_slot ? 1 : 2).u8(type_code::i32).u8(takes_fuel ? 0 : 1).u8(fuel_ops_.type);
   // These stay empty unless scratch() is called: in a baseline compiler every local makes the frame larger.
   scratch_groups_ = out_.size();
   out_.u8(0).u8(type_code::i32).u8(0).u8(type_code::i64);
@@ -114,7 +120,7 @@ void Probes::push_arguments(std::uint32_t function) {
 
 void Probes::resolve(std::uint32_t function) {
   out_.op(local_get, slot_);
-  constant(linkage_.plan().first_tag + function);
+  push_tag(function);
   call_hook(Hook::resolve);
 }
 
@@ -137,16 +143,24 @@ bool Probes::can_enter_lazily(std::uint32_t function) const {
          !linkage_.has_timed_functions();
 }
 
+void Probes::take_handoff() {
+  load_shared(offset::handoff);
+  out_.op(local_set, slot_);
+  shared_base();
+  constant(shared(offset::no_caller));
+  access(i32_store, shared(offset::handoff));
+}
+
+void Probes::try_node(std::uint32_t from, std::uint32_t field) {
+  load_from(from, field);
+  out_.op(local_tee, node_);
+  access(i32_load, offset::tag);
+}
+
 void Probes::enter(std::uint32_t function, bool is_lazy) {
   const bool has_bracket = linkage_.bracket(function) != Linkage::none;
   is_lazy_ = is_lazy;
-  if (passing_ == Passing::nothing) {
-    load_shared(offset::handoff);
-    out_.op(local_set, slot_);
-    shared_base();
-    constant(shared(offset::no_caller));
-    access(i32_store, shared(offset::handoff));
-  }
+  if (passing_ == Passing::nothing && (is_lazy || !linkage_.has_frame(function))) take_handoff();
 
   if (is_lazy) {
     if (has_bracket) {
@@ -157,29 +171,31 @@ void Probes::enter(std::uint32_t function, bool is_lazy) {
     }
     return poll_for_caller();
   }
-  out_.op(local_get, slot_);
   if (!linkage_.has_frame(function)) {
-    access(i32_load, offset::slot_caller);
+    load_from(slot_, offset::slot_caller);
     out_.op(has_bracket ? local_tee : local_set, node_);
     if (!has_bracket) return;
     out_.op(i32_eqz);
     return if_called_by_host(function);
   }
 
-  access(i32_load, offset::slot_callee);
-  out_.op(local_tee, node_);
-  access(i32_load, offset::tag);
-  constant(linkage_.plan().first_tag + function);
-  out_.op(i32_ne);
-  if_unlikely();
-  resolve(function);
-  out_.op(has_bracket ? local_tee : local_set, node_);
+  if (passing_ == Passing::nothing) {
+    push_tag(function);
+    out_.op(call, linkage_.prologue()).op(local_set, slot_).op(has_bracket ? local_tee : local_set, node_);
+  } else {
+    try_node(slot_, offset::slot_callee);
+    push_tag(function);
+    out_.op(i32_ne);
+    if_unlikely();
+    resolve(function);
+    out_.op(local_set, node_).op(end);
+  }
   if (has_bracket) {
-    out_.op(i32_eqz).op(if_).u8(type_code::empty);
+    out_.op(i32_eqz);
+    if_unlikely();
     go_to_bracket(function);
     out_.op(end);
   }
-  out_.op(end);
 
   poll_for_caller();
   if (!counts()) return;
@@ -192,34 +208,36 @@ void Probes::enter(std::uint32_t function, bool is_lazy) {
 
 void Probes::load_fuel() {
   fuel_base();
-  access(i64_load, fuel_offset());
+  access(fuel_ops_.load, fuel_offset());
   out_.op(local_set, fuel_);
 }
 
 void Probes::spend(std::int64_t instructions) {
-  if (instructions != 0) out_.op(local_get, fuel_).op(i64_const).s64(instructions).op(i64_sub).op(local_set, fuel_);
+  if (instructions == 0) return;
+  push_fuel(instructions);
+  pop_fuel();
 }
 
 void Probes::store_fuel(std::int64_t owed) {
   fuel_base();
   push_fuel(owed);
-  access(i64_store, fuel_offset());
+  access(fuel_ops_.store, fuel_offset());
 }
 
 void Probes::push_fuel(std::int64_t owed) {
   out_.op(local_get, fuel_);
-  if (owed != 0) out_.op(i64_const).s64(owed).op(i64_sub);
+  if (owed != 0) out_.op(fuel_ops_.constant).s64(owed).op(fuel_ops_.subtract);
 }
 
 void Probes::poll_if_spent() {
   out_.op(local_get, fuel_);
   if (linkage_.plan().has_timer) {
     constant(0);
-    access_timer(i64_load, tick_threshold);
+    access_timer(fuel_ops_.load, counts() ? tick_threshold : tick_flag);
   } else {
-    out_.op(i64_const, 0);
+    out_.op(fuel_ops_.constant, 0);
   }
-  out_.op(i64_lt_s);
+  out_.op(fuel_ops_.less);
   if_unlikely();
   poll();
   out_.op(end);
@@ -249,8 +267,10 @@ void Probes::keep_length(bool is_64) { out_.op(local_tee, scratch(is_64)); }
 void Probes::spend_length(bool is_64) {
   constexpr std::uint32_t log2_bytes_per_instruction = 6;
   out_.op(local_get, fuel_).op(local_get, scratch(is_64));
-  if (!is_64) out_.op(i64_extend_i32_u);
-  out_.op(i64_const, log2_bytes_per_instruction).op(i64_shr_u).op(i64_sub).op(local_set, fuel_);
+  out_.op(is_64 ? i64_const : i32_const, log2_bytes_per_instruction).op(is_64 ? i64_shr_u : i32_shr_u);
+  if (is_64 != counts()) out_.op(is_64 ? i32_wrap_i64 : i64_extend_i32_u);
+  out_.op(fuel_ops_.subtract);
+  pop_fuel();
 }
 
 void Probes::keep_growth(bool is_64) {

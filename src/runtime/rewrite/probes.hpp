@@ -12,7 +12,7 @@ namespace wasmscope::rewrite {
 /// A function keeps the fuel in a local. `owed` is what has been executed but not yet taken from that local.
 class Probes {
  public:
-  Probes(Linkage& linkage, Writer& out) : linkage_(linkage), out_(out) {}
+  Probes(Linkage& linkage, Writer& out);
 
   /// A body, with its size, lies between these two. `index` is in the rewritten module. Beginning the same one again
   /// discards what has been written of it.
@@ -48,6 +48,7 @@ class Probes {
 
   /// Whole bodies of the functions that Linkage adds.
   void write_hook_caller(Hook hook);
+  void write_prologue();
   void write_added(Linkage::Added added);
 
   /// The content of a branch hint section that marks every slow path as unlikely, so that the engine keeps its register
@@ -55,6 +56,12 @@ class Probes {
   void write_hints(Writer& section) const;
 
  private:
+  /// A count needs 64 bits. Sample mode's fuel only paces the polls, and is cheaper with 32.
+  struct FuelOps {
+    std::uint8_t type;
+    wasm::Opcode constant, subtract, less, load, store;
+  };
+
   Writer& shared_base() { return out_.op(wasm::Opcode::i32_const, 0); }
   Writer& node();
   Writer& heap() { return out_.op(wasm::Opcode::global_get, linkage_.outline().imported_globals + hook_count); }
@@ -72,6 +79,10 @@ class Probes {
   void copy_to_shared(std::uint32_t field, std::uint32_t local);
   void call_hook(Hook hook) { out_.op(wasm::Opcode::call, linkage_.hook(hook)); }
   void if_unlikely();
+  void take_handoff();
+  /// Takes the Node at `from` + `field` for the call's own, and pushes its Tag.
+  void try_node(std::uint32_t from, std::uint32_t field);
+  void push_tag(std::uint32_t function) { constant(linkage_.plan().first_tag + function); }
   void push_arguments(std::uint32_t function);
   void resolve(std::uint32_t function);
   void go_to_bracket(std::uint32_t function);
@@ -92,6 +103,7 @@ class Probes {
 
   Linkage& linkage_;
   Writer& out_;
+  const FuelOps fuel_ops_;
   std::uint32_t index_ = Linkage::none;
   std::size_t body_start_ = 0;
   std::size_t scratch_groups_ = 0;

@@ -130,13 +130,14 @@ class ModuleRewriter {
     return std::min<std::uint32_t>(outline_.module.functions.size(), far_below_engine_limits);
   }
 
-  std::uint32_t added_functions() const { return hook_count + linkage_.added().size() + fillers(); }
+  std::uint32_t added_functions() const { return hook_count + 1 + linkage_.added().size() + fillers(); }
 
   void write_function_types(Writer& out) {
     const std::uint32_t count = outline_.module.functions.size();
     out.u32(count - outline_.imported_functions + added_functions());
     for (std::uint32_t own = outline_.imported_functions; own < count; ++own) out.u32(linkage_.type_of(own));
     for (std::uint8_t i = 0; i < hook_count; ++i) out.u32(linkage_.hook_type(Hook{i}));
+    out.u32(linkage_.prologue_type());
     for (const Linkage::Added& added : linkage_.added()) out.u32(outline_.module.functions[added.original].type);
     for (std::uint32_t i = fillers(); i > 0; --i) out.u32(linkage_.hook_type(Hook::finish));
   }
@@ -157,6 +158,7 @@ class ModuleRewriter {
 
   void write_added_code() {
     for (std::uint8_t i = 0; i < hook_count; ++i) probes_.write_hook_caller(Hook{i});
+    probes_.write_prologue();
     for (const Linkage::Added& added : linkage_.added()) probes_.write_added(added);
     for (std::uint32_t i = fillers(); i > 0; --i) code_.u32(2).u32(0).op(wasm::Opcode::end);
   }
