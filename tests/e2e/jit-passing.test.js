@@ -1,14 +1,9 @@
 // A function that only direct calls reach gets more parameters and results, and must behave as it did.
 import assert from 'node:assert/strict';
-import { readFileSync } from 'node:fs';
-import { join } from 'node:path';
 import test from 'node:test';
 import createModule from 'wasmscope';
-import { spinner } from '../support/browser-programs.js';
-import { root } from '../support/cli.js';
 import { generateProgram } from '../support/generated-programs.js';
-import { byPath, modernWat, profileOf, wat } from '../support/jit.js';
-import { assertShares } from '../support/time-shares.js';
+import { modernWat, profileOf, wat } from '../support/jit.js';
 
 const Module = await createModule();
 
@@ -76,32 +71,4 @@ test('generated programs', async () => {
     const outcomes = await assertUnchanged(generateProgram(seed, { onlyPlainCalls: true }), eachFunction);
     assert.ok(outcomes.some((outcome) => typeof outcome === 'bigint'));
   }
-});
-
-test('in sample mode, work that ends in a throw keeps its share', async () => {
-  const bytes = wat(`(module (tag $done) ${spinner('returns')} ${spinner('work')}
-    (func $throws (call $work (i32.const 100000)) (throw $done))
-    (func $run (export "run") (param $n i32)
-      (loop $again
-        (call $returns (i32.const 100000))
-        (try (do (call $throws)) (catch $done))
-        (br_if $again (local.tee $n (i32.sub (local.get $n) (i32.const 1)))))))`);
-  const options = { mode: 'sample', intervalMs: 0.2 };
-  const { instance } = await Module.instantiate(bytes, {}, { mode: 'sample' });
-  const paths = byPath(await profileOf(Module, () => instance.exports.run(1500), options));
-  assertShares([paths['run>returns'].selfMs, paths['run>throws'].totalMs], [1, 1], 20);
-});
-
-test("sample mode finds only SQLite's real call paths", async () => {
-  const bytes = readFileSync(join(root, 'build/guests/sqlite-bench.wasm'));
-  const pathsIn = async (mode) => {
-    const { instance } = await Module.instantiate(bytes, {}, { mode });
-    return Object.keys(byPath(await profileOf(Module, instance.exports.run, { mode, intervalMs: 0.1 })));
-  };
-  const [real, sampled] = [new Set(await pathsIn('exact')), await pathsIn('sample')];
-  assert.ok(sampled.length > 30, `${sampled.length} paths`);
-  assert.deepEqual(
-    sampled.filter((path) => !real.has(path)),
-    [],
-  );
 });

@@ -21,9 +21,10 @@ void BodyRewriter::open(wasm::Opcode opener) {
   if (label_count_ == demands_.size()) demands_.emplace_back();
   const Demand demand = demands_[label_count_];
   Label& opened = labels_.emplace_back(Label{.opener = opener, .ordinal = label_count_++});
-  if ((opener == loop && counts_) || demand.owes_nothing || demand.catches) opened.owed = 0;
+  if (opener == loop || demand.owes_nothing || demand.catches) opened.owed = 0;
   if (opener != if_) return;
   opened.owed_at_if = owed_;
+  opened.unpolled_at_if = unpolled_;
   opened.is_live_at_if = is_live_;
 }
 
@@ -34,6 +35,7 @@ void BodyRewriter::begin_loop() {
   after();
   if (demands_[labels_.back().ordinal].catches) reload();
   if (is_live_) probes_.poll_if_spent();
+  unpolled_ = 0;
   is_stored_ = false;
 }
 
@@ -43,6 +45,7 @@ void BodyRewriter::begin_arm(wasm::Opcode opcode) {
   current.opener = opcode;
   if (opcode == else_) {
     owed_ = current.owed_at_if;
+    unpolled_ = current.unpolled_at_if;
     is_live_ = current.is_live_at_if;
     is_stored_ = false;
   } else {
@@ -57,6 +60,7 @@ void BodyRewriter::close() {
   const bool catches = demands_[closed.ordinal].catches;
   if (closed.opener == if_ && closed.is_live_at_if) {
     closed.is_reached = true;
+    closed.unpolled = std::max(closed.unpolled, closed.unpolled_at_if);
     if (!admit(closed, closed.owed_at_if) || catches) {
       begin_arm(else_);
       before();
@@ -66,6 +70,7 @@ void BodyRewriter::close() {
   if (closed.opener != loop && (closed.is_reached || catches)) {
     arrive(closed);
     owed_ = closed.owed.value_or(0);
+    unpolled_ = closed.unpolled;
     is_live_ = true;
     is_stored_ = false;
     if (catches) {
@@ -97,6 +102,7 @@ void BodyRewriter::arrive(Label& target) {
   if (!is_live_) return;
   target.is_reached = true;
   if (!admit(target, owed_)) owe(target.owed.value_or(0));
+  target.unpolled = std::max(target.unpolled, unpolled_);
   if (demands_[target.ordinal].catches) store();
 }
 
@@ -108,12 +114,13 @@ void BodyRewriter::branch_if(std::uint32_t depth) {
   if (!is_live_ || !target.takes_no_values || admit(target, owed_)) return arrive(target);
   before();
   out_.op(if_).u8(type_code::empty);
-  const std::int64_t owed = owed_;
+  const std::int64_t owed = owed_, unpolled = unpolled_;
   const bool is_stored = is_stored_;
   arrive(target);
   replace(br, depth + 1);
   out_.op(end);
   owed_ = owed;
+  unpolled_ = unpolled;
   is_stored_ = is_stored;
 }
 

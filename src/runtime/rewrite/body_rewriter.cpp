@@ -9,6 +9,10 @@ namespace {
 /// Past this, call sites share Slots, so that a path through a huge function stays small.
 constexpr std::uint32_t max_slots = 255;
 
+/// Shared fuel that runs out just before a call is found spent by the callee, which gets the sample. So a caller pays
+/// afterwards, and polls first if it may have had to pay more than this already.
+constexpr std::int64_t max_unpolled = 32;
+
 constexpr std::uint8_t code_of(wasm::Opcode opcode) { return static_cast<std::uint8_t>(opcode); }
 
 constexpr auto instruction_costs = [] {
@@ -59,7 +63,7 @@ void BodyRewriter::pass() {
   if (!counts_ && passing != Passing::slot_and_fuel) reload();
   probes_.enter(function_, shape_.is_lazy);
   if (counts_) reload();
-  owed_ = 0;
+  owed_ = unpolled_ = 0;
 
   // This block takes the place of the function's own label, so that every way out passes the code after it.
   out_.op(block);
@@ -162,6 +166,7 @@ void BodyRewriter::owe(std::int64_t owed) {
   if (owed == owed_) return;
   before();
   probes_.spend(owed_ - owed);
+  unpolled_ += owed_ - owed;
   owed_ = owed;
 }
 
@@ -214,14 +219,16 @@ void BodyRewriter::direct_call(wasm::Opcode opcode) {
 
 void BodyRewriter::make_call(std::uint32_t slot, Passing passing, std::optional<std::uint32_t> target) {
   const bool passes_fuel = passing == Passing::slot_and_fuel;
+  const std::int64_t deferred = counts_ ? 0 : std::exchange(owed_, 0);
   before();
+  if (std::exchange(unpolled_, 0) > max_unpolled && !counts_) probes_.poll_if_spent();
   if (!passes_fuel) store();
   if (linkage_.has_frame(function_)) {
     probes_.hand_off(slot % max_slots, passing);
   } else {
     probes_.hand_on(passing);
   }
-  if (passes_fuel) probes_.push_fuel(std::exchange(owed_, 0));
+  if (passes_fuel) probes_.push_fuel(0);
   if (target) replace(call, *target);
   if (!target) shape_.indirect_slots[slot % max_slots] = true;
   after();
@@ -230,6 +237,7 @@ void BodyRewriter::make_call(std::uint32_t slot, Passing passing, std::optional<
   } else {
     reload();
   }
+  owed_ = deferred;
 }
 
 void BodyRewriter::leave_by_tail_call() {
@@ -283,6 +291,7 @@ void BodyRewriter::misc() {
   probes_.keep_length(is_64);
   after();
   probes_.spend_length(is_64);
+  unpolled_ += max_unpolled + 1;
   is_stored_ = false;
 }
 

@@ -27,7 +27,9 @@ class BodyRewriter {
     std::uint32_t ordinal = 0;
     std::optional<std::int64_t> owed;  // by every edge that arrives
     std::int64_t least_owed = 0;       // by an edge that is overcharged, in sample mode
+    std::int64_t unpolled = 0;         // the most of any edge
     std::int64_t owed_at_if = 0;
+    std::int64_t unpolled_at_if = 0;
     bool takes_no_values = false;
     bool is_reached = false;
     bool is_live_at_if = false;
@@ -90,8 +92,9 @@ class BodyRewriter {
   std::uint32_t start_ = 0;   // of the instruction that is being read
   std::uint32_t copied_ = 0;  // the input up to here has been dealt with
   std::int64_t owed_ = 0;
-  bool is_live_ = true;    // control may get here
-  bool is_stored_ = true;  // the Node has all the count up to the latest call or label
+  std::int64_t unpolled_ = 0;  // the most that may have been taken from the fuel since a poll site
+  bool is_live_ = true;        // control may get here
+  bool is_stored_ = true;      // the Node has all the count up to the latest call or label
   bool needs_second_pass_ = false;
   std::vector<Label> labels_;
   std::vector<Demand> demands_;  // by ordinal

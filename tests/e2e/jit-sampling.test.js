@@ -1,0 +1,84 @@
+// Where the samples of a module that is rewritten for sample mode fall, with no timer.
+import assert from 'node:assert/strict';
+import { readFileSync } from 'node:fs';
+import { join } from 'node:path';
+import test from 'node:test';
+import createModule from 'wasmscope';
+import { spinner } from '../support/browser-programs.js';
+import { root } from '../support/cli.js';
+import { byPath, modernWat, profileOf, wat } from '../support/jit.js';
+import { assertShares, repeat } from '../support/time-shares.js';
+
+const Module = await createModule();
+
+async function sampledPaths(bytes, argument) {
+  const { instance } = await Module.instantiate(bytes, {}, { mode: 'sample' });
+  return byPath(await profileOf(Module, () => instance.exports.run(argument), { mode: 'sample', intervalMs: 0.2 }));
+}
+
+const STEP = '(global.set $x (i32.add (i32.mul (global.get $x) (global.get $x)) (i32.const 1)))';
+const WORK = {
+  'straight code': STEP.repeat(60),
+  'branches that skip much': `(if (i32.ne (global.get $x) (i32.const 0)) (then ${STEP.repeat(6)}))`.repeat(10),
+  'a br_table': `(block $done (block $long (br_table $long $done (i32.eqz (global.get $x)))) ${STEP.repeat(60)})`,
+  'the last turn of a loop': repeat('$j', 1, STEP.repeat(60)),
+  'a memory.copy': '(memory.copy (i32.const 0) (i32.const 32768) (i32.const 16384))',
+};
+const CALLS = { direct: '(call $tiny)', indirect: '(call_indirect (i32.const 0))' };
+
+for (const [kind, work] of Object.entries(WORK)) {
+  test(`${kind} before a call is not charged to the callee`, async () => {
+    for (const [way, call] of Object.entries(CALLS)) {
+      const bytes = wat(`(module (memory 1) (global $x (mut i32) (i32.const 1))
+        ${way === 'indirect' ? '(table funcref (elem $tiny))' : ''}
+        (func $tiny ${STEP})
+        (func $run (export "run") (local $i i32) (local $j i32) ${repeat('$i', 1_000_000, work + call)}))`);
+      const paths = await sampledPaths(bytes);
+      assertShares([paths.run.selfMs, paths['run>tiny']?.selfMs ?? 0], [1, 0], 25);
+    }
+  });
+}
+
+test('a module works on past 32 bits of instructions, with no profile running and with one', async () => {
+  const bytes = wat(`(module ${spinner('work')}
+    (func $run (export "run") (param $n i32) (call $work (local.get $n))))`);
+  const { instance } = await Module.instantiate(bytes, {}, { mode: 'sample' });
+  instance.exports.run(1e9);
+  const paths = byPath(await profileOf(Module, () => instance.exports.run(1e8), { mode: 'sample' }));
+  assertShares([paths.run.selfMs, paths['run>work'].selfMs], [0, 1], 25);
+});
+
+test('bulk instructions on a 64-bit memory burn fuel by their length', async () => {
+  const bytes = modernWat(`(module (memory i64 1)
+    (func $fills (memory.fill (i64.const 0) (i32.const 1) (i64.const 65536)))
+    (func $tiny)
+    (func $run (export "run") (local $i i32) ${repeat('$i', 100_000, '(call $fills) (call $tiny)')}))`);
+  const paths = await sampledPaths(bytes);
+  assertShares([paths['run>fills'].selfMs, paths['run>tiny']?.selfMs ?? 0], [1, 0], 25);
+});
+
+test('work that ends in a throw keeps its share', async () => {
+  const bytes = wat(`(module (tag $done) ${spinner('returns')} ${spinner('work')}
+    (func $throws (call $work (i32.const 100000)) (throw $done))
+    (func $run (export "run") (param $n i32)
+      (loop $again
+        (call $returns (i32.const 100000))
+        (try (do (call $throws)) (catch $done))
+        (br_if $again (local.tee $n (i32.sub (local.get $n) (i32.const 1)))))))`);
+  const paths = await sampledPaths(bytes, 1500);
+  assertShares([paths['run>returns'].selfMs, paths['run>throws'].totalMs], [1, 1], 20);
+});
+
+test("sample mode finds only SQLite's real call paths", async () => {
+  const bytes = readFileSync(join(root, 'build/guests/sqlite-bench.wasm'));
+  const pathsIn = async (mode) => {
+    const { instance } = await Module.instantiate(bytes, {}, { mode });
+    return Object.keys(byPath(await profileOf(Module, instance.exports.run, { mode, intervalMs: 0.1 })));
+  };
+  const [real, sampled] = [new Set(await pathsIn('exact')), await pathsIn('sample')];
+  assert.ok(sampled.length > 30, `${sampled.length} paths`);
+  assert.deepEqual(
+    sampled.filter((path) => !real.has(path)),
+    [],
+  );
+});
