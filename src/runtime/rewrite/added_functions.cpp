@@ -116,7 +116,8 @@ void Probes::try_routine_return() {
   out_.op(return_).op(end);
 }
 
-/// (Tag) -> (Node*, Slot*). V8 inlines it, but does not count it against a caller that it might inline in turn.
+/// (Tag) -> (Node*, Slot*, whether to go to the bracket). V8 inlines it, but does not count it against a caller that it
+/// might inline in turn. The last result is a constant on the fast path, so the caller's test of it folds away there.
 void Probes::write_prologue() {
   constexpr std::uint32_t tag = 0;
   begin_function(linkage_.prologue());
@@ -127,9 +128,14 @@ void Probes::write_prologue() {
   out_.op(local_get, tag).op(i32_ne);
   if_unlikely();
   try_node(node_, offset::rival);
-  out_.op(local_get, tag).op(i32_eq).op(br_if, 0).op(local_get, slot_).op(local_get, tag);
+  out_.op(local_get, tag).op(i32_ne);
+  if_unlikely();
+  out_.op(local_get, slot_).op(local_get, tag);
   call_hook(Hook::resolve);
-  out_.op(local_set, node_).op(end).op(local_get, node_).op(local_get, slot_).op(end);
+  out_.op(local_tee, node_).op(local_get, slot_).op(local_get, node_).op(i32_eqz).op(return_).op(end);
+  out_.op(local_get, slot_).op(local_get, node_);
+  access(i32_store, offset::slot_callee);
+  out_.op(end).op(local_get, node_).op(local_get, slot_).op(i32_const, 0).op(end);
   end_function();
 }
 

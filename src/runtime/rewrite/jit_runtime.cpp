@@ -78,7 +78,10 @@ Node* JitRuntime::resolve_call(Slot& slot, Tag tag) {
   if (shape.is_timed || may_be_called_back) return call_again(slot, caller.timed_slot);
   Node& node = child(caller, tag);
   // Folded paths have many callers, and would lead each to the others' callees.
-  if (node.parent == &caller && slot.callee->parent == &caller) node.rival = slot.callee;
+  if (node.parent == &caller && slot.callee->parent == &caller) {
+    node.rival = slot.callee;
+    slot.callee->rival = &node;
+  }
   return slot.callee = &node;
 }
 

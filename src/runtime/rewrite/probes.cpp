@@ -181,7 +181,12 @@ void Probes::enter(std::uint32_t function, bool is_lazy) {
 
   if (passing_ == Passing::nothing) {
     push_tag(function);
-    out_.op(call, linkage_.prologue()).op(local_set, slot_).op(has_bracket ? local_tee : local_set, node_);
+    out_.op(call, linkage_.prologue());
+    if (has_bracket) {
+      if_unlikely();
+      go_to_bracket(function);
+    }
+    out_.op(has_bracket ? end : drop).op(local_set, slot_).op(local_set, node_);
   } else {
     try_node(slot_, offset::slot_callee);
     push_tag(function);
@@ -189,12 +194,6 @@ void Probes::enter(std::uint32_t function, bool is_lazy) {
     if_unlikely();
     resolve(function);
     out_.op(local_set, node_).op(end);
-  }
-  if (has_bracket) {
-    out_.op(i32_eqz);
-    if_unlikely();
-    go_to_bracket(function);
-    out_.op(end);
   }
 
   poll_for_caller();
