@@ -17,12 +17,13 @@ function medianOf(values, digits, unit) {
  * on, so that drift falls on each alike. A ratio is the median of the ratios within rounds. Contenders must agree
  * with the first on the result; one of `optional` that fails is left out.
  */
-export async function compare(title, contenders, { rounds, ratios, optional = [] }) {
+export async function compare(title, contenders, { rounds, ratios, optional = [], beforeRound }) {
   const names = Object.keys(contenders);
   const times = new Map(names.map((name) => [name, []]));
   const failures = new Map();
   let expected;
   for (let round = 0; round < rounds; round++) {
+    await beforeRound?.(round);
     for (const name of names.map((_, i) => names[(i + round) % names.length])) {
       if (failures.has(name)) continue;
       try {

@@ -15,6 +15,8 @@ const MODES = {
 const RATIOS = Object.keys(MODES)
   .slice(1)
   .map((name) => [name, 'untouched']);
+// What V8 inlines varies from one process to the next, by several percent of the time.
+const ROUNDS_PER_PROCESS = 12;
 
 const IMPORTS = `(module
   (import "env" "next" (func $next (param i32) (result i32)))
@@ -65,13 +67,18 @@ async function openApplication({ browser, host }, { mode, profiled }, load, argu
 
 async function compareWarm(title, session, rounds, load, argument, times) {
   const applications = {};
-  for (const [name, mode] of Object.entries(MODES)) {
-    applications[name] = await openApplication(session, mode, load, argument);
-    for (let i = 0; i < 3; i++) await applications[name].run();
+  const closeAll = () => Promise.all(Object.values(applications).map(({ close }) => close()));
+  async function beforeRound(round) {
+    if (round % ROUNDS_PER_PROCESS !== 0) return;
+    await closeAll();
+    for (const [name, mode] of Object.entries(MODES)) {
+      applications[name] = await openApplication(session, mode, load, argument);
+      for (let i = 0; i < 3; i++) await applications[name].run();
+    }
   }
-  const contenders = Object.entries(applications).map(([name, { run }]) => [name, () => run(times)]);
-  await compare(title, Object.fromEntries(contenders), { rounds, ratios: RATIOS });
-  for (const { close } of Object.values(applications)) await close();
+  const contenders = Object.keys(MODES).map((name) => [name, () => applications[name].run(times)]);
+  await compare(title, Object.fromEntries(contenders), { rounds, ratios: RATIOS, beforeRound });
+  await closeAll();
 }
 
 function compareCold(title, session, rounds, load, argument) {
