@@ -24,6 +24,8 @@ const IMPORTS = `(module
     (loop $again (br_if $again (i32.lt_u (local.tee $i (call $next (local.get $i))) (i32.const 1000000))))
     (local.get $i)))`;
 
+const programUrl = (name) => `/build/guests/${name}-bench.wasm`;
+
 // These run in the page. Each loads an application, and resolves to the work to be timed.
 async function loadProgram(source) {
   const bytes = Array.isArray(source) ? Uint8Array.from(source) : await (await fetch(source)).bytes();
@@ -127,34 +129,31 @@ async function compareRewriting(rounds) {
   await compare("Rewriting Pyodide's module, in Node", contenders, { rounds, ratios: [['binaryen.js', 'wasmscope']] });
 }
 
-export async function jitSuite({ programs, rounds, isolated }) {
-  const [browser, host] = await Promise.all([launchBrowser(), serveCheckout({ isolated })]);
+/** A suite that runs `comparisons(session, options)` in a browser of its own. */
+const inBrowser = (comparisons) => async (options) => {
+  const [browser, host] = await Promise.all([launchBrowser(), serveCheckout({ isolated: options.isolated })]);
   try {
-    const session = { browser, host };
-    const version = await browser.version();
-    for (const program of programs) {
-      const url = `/build/guests/${program}-bench.wasm`;
-      await compareWarm(`${program} rewritten, ${version}`, session, rounds, loadProgram, url);
-    }
-    const sqlite = '/build/guests/sqlite-bench.wasm';
-    if (programs.includes('sqlite'))
-      await compareCold('sqlite rewritten, first run', session, rounds, loadProgram, sqlite);
+    await comparisons({ browser, host }, options);
   } finally {
     await browser.close();
     host.close();
   }
-}
+};
 
-export async function boundariesSuite({ rounds, isolated }) {
-  const [browser, host] = await Promise.all([launchBrowser(), serveCheckout({ isolated })]);
-  try {
-    const session = { browser, host };
-    await compareWarm('A million cheap imports, ten times', session, rounds, loadProgram, [...wat(IMPORTS)], 10);
-    await compareWarm('sql.js fetching 50,000 rows', session, rounds, loadSqlJs, '/node_modules/sql.js/dist/');
-  } finally {
-    await browser.close();
-    host.close();
+export const jitSuite = inBrowser(async (session, { programs, rounds }) => {
+  const version = await session.browser.version();
+  for (const program of programs) {
+    await compareWarm(`${program} rewritten, ${version}`, session, rounds, loadProgram, programUrl(program));
   }
-}
+});
+
+export const firstRunSuite = inBrowser((session, { rounds }) =>
+  compareCold('sqlite rewritten, first run', session, rounds, loadProgram, programUrl('sqlite')),
+);
+
+export const boundariesSuite = inBrowser(async (session, { rounds }) => {
+  await compareWarm('A million cheap imports, ten times', session, rounds, loadProgram, [...wat(IMPORTS)], 10);
+  await compareWarm('sql.js fetching 50,000 rows', session, rounds, loadSqlJs, '/node_modules/sql.js/dist/');
+});
 
 export const rewritingSuite = ({ rounds }) => compareRewriting(rounds);

@@ -2,7 +2,7 @@
 import { cpus } from 'node:os';
 import { parseArgs } from 'node:util';
 import { browserSuite, overheadSuite } from './browser.js';
-import { boundariesSuite, jitSuite, rewritingSuite } from './jit.js';
+import { boundariesSuite, firstRunSuite, jitSuite, rewritingSuite } from './jit.js';
 import { idleLuaSuite, luaSuite } from './lua.js';
 import { nativeSuite } from './native.js';
 import { pageSuite } from './page.js';
@@ -15,6 +15,7 @@ const SUITES = {
   overhead: overheadSuite,
   startup: startupSuite,
   jit: jitSuite,
+  'jit-first': firstRunSuite,
   boundaries: boundariesSuite,
   rewriting: rewritingSuite,
   lua: luaSuite,
