@@ -21,7 +21,7 @@ void BodyRewriter::open(wasm::Opcode opener) {
   if (label_count_ == demands_.size()) demands_.emplace_back();
   const Demand demand = demands_[label_count_];
   Label& opened = labels_.emplace_back(Label{.opener = opener, .ordinal = label_count_++});
-  if (opener == loop || demand.owes_nothing || demand.catches) opened.owed = 0;
+  if (demand.owes_nothing || demand.catches) opened.owed = 0;
   if (opener != if_) return;
   opened.owed_at_if = owed_;
   opened.unpolled_at_if = unpolled_;
@@ -31,9 +31,18 @@ void BodyRewriter::open(wasm::Opcode opener) {
 void BodyRewriter::begin_loop() {
   linkage_.note_exnref(skip_value_type(reader_));
   open(loop);
-  arrive(labels_.back());
-  after();
-  if (demands_[labels_.back().ordinal].catches) reload();
+  Label& opened = labels_.back();
+  if (counts_ && is_live_ && !opened.owed) {
+    before();
+    const std::size_t entry_blank = probes_.spend_blank();
+    after();
+    opened.turn = {std::exchange(owed_, 0), entry_blank, probes_.spend_blank()};
+  } else {
+    opened.owed = 0;
+    arrive(opened);
+    after();
+    if (demands_[opened.ordinal].catches) reload();
+  }
   if (is_live_) probes_.poll_if_spent();
   unpolled_ = 0;
   is_stored_ = false;
@@ -77,6 +86,11 @@ void BodyRewriter::close() {
       after();
       reload();
     }
+  }
+  if (closed.turn) {
+    const std::int64_t per_turn = closed.owed.value_or(0);
+    out_.fill_blank(closed.turn->entry_blank, closed.turn->owed_at_entry - per_turn);
+    out_.fill_blank(closed.turn->header_blank, per_turn);
   }
   labels_.pop_back();
   if (labels_.empty()) after();

@@ -22,6 +22,13 @@ class BodyRewriter {
   Shape rewrite(std::uint32_t function);
 
  private:
+  /// A loop's header pays for the turn that has just ended, so that its first back edge needs no code. What that edge
+  /// owes is known only later, and the way into the loop is refunded as much.
+  struct Turn {
+    std::int64_t owed_at_entry = 0;
+    std::size_t entry_blank = 0;
+    std::size_t header_blank = 0;
+  };
   struct Label {
     wasm::Opcode opener;
     std::uint32_t ordinal = 0;
@@ -30,6 +37,7 @@ class BodyRewriter {
     std::int64_t unpolled = 0;         // the most of any edge
     std::int64_t owed_at_if = 0;
     std::int64_t unpolled_at_if = 0;
+    std::optional<Turn> turn;
     bool takes_no_values = false;
     bool is_reached = false;
     bool is_live_at_if = false;

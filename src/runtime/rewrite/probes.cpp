@@ -217,6 +217,13 @@ void Probes::spend(std::int64_t instructions) {
   pop_fuel();
 }
 
+std::size_t Probes::spend_blank() {
+  const std::size_t blank = out_.op(local_get, fuel_).op(fuel_ops_.constant).blank();
+  out_.op(fuel_ops_.subtract);
+  pop_fuel();
+  return blank;
+}
+
 void Probes::store_fuel(std::int64_t owed) {
   fuel_base();
   push_fuel(owed);

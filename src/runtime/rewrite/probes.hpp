@@ -27,6 +27,8 @@ class Probes {
   bool can_enter_lazily(std::uint32_t function) const;
   void load_fuel();
   void spend(std::int64_t instructions);
+  /// Returns the blank for the amount: see Writer::fill_blank().
+  std::size_t spend_blank();
   void store_fuel(std::int64_t owed);
   /// For Passing::slot_and_fuel: on the operand stack.
   void push_fuel(std::int64_t owed);

@@ -3,7 +3,7 @@
 namespace wasmscope::rewrite {
 namespace {
 
-constexpr std::size_t padded_size_bytes = 5;
+constexpr std::size_t blank_bytes = 5;
 constexpr std::size_t max_leb_bytes = 10;
 
 }  // namespace
@@ -38,15 +38,14 @@ Writer& Writer::name(std::string_view text) {
   return u32(text.size()).bytes({reinterpret_cast<const std::uint8_t*>(text.data()), text.size()});
 }
 
-std::size_t Writer::begin_sized() {
-  reserve(padded_size_bytes);
-  return size_ += padded_size_bytes;
+std::size_t Writer::blank() {
+  reserve(blank_bytes);
+  return size_ += blank_bytes;
 }
 
-void Writer::end_sized(std::size_t start) {
-  std::size_t size = size_ - start;
-  for (std::size_t position = start - padded_size_bytes; position < start; ++position, size >>= 7) {
-    data_[position] = (size & 0x7f) | (position + 1 < start ? 0x80 : 0);
+void Writer::fill_blank(std::size_t end, std::int64_t value) {
+  for (std::size_t position = end - blank_bytes; position < end; ++position, value >>= 7) {
+    data_[position] = (value & 0x7f) | (position + 1 < end ? 0x80 : 0);
   }
 }
 

@@ -40,9 +40,12 @@ class Writer {
   Writer& bytes(Bytes bytes);
   Writer& name(std::string_view text);
 
+  /// Leaves room for a number of up to 32 bits that is known only later, and returns the position after it.
+  std::size_t blank();
+  void fill_blank(std::size_t end, std::int64_t value);
   /// What is written between these two is preceded by its size.
-  std::size_t begin_sized();
-  void end_sized(std::size_t start);
+  std::size_t begin_sized() { return blank(); }
+  void end_sized(std::size_t start) { fill_blank(start, static_cast<std::int64_t>(size_ - start)); }
 
  private:
   void grow(std::size_t more);
