@@ -1,4 +1,4 @@
-// Where the samples of a module that is rewritten for sample mode fall, with no timer.
+// Where the samples of a rewritten module fall, with no timer.
 import assert from 'node:assert/strict';
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
@@ -11,9 +11,9 @@ import { assertShares, repeat } from '../support/time-shares.js';
 
 const Module = await createModule();
 
-async function sampledPaths(bytes, argument) {
-  const { instance } = await Module.instantiate(bytes, {}, { mode: 'sample' });
-  return byPath(await profileOf(Module, () => instance.exports.run(argument), { mode: 'sample', intervalMs: 0.2 }));
+async function sampledPaths(bytes, argument, mode = 'sample') {
+  const { instance } = await Module.instantiate(bytes, {}, { mode });
+  return byPath(await profileOf(Module, () => instance.exports.run(argument), { mode, intervalMs: 0.2 }));
 }
 
 const STEP = '(global.set $x (i32.add (i32.mul (global.get $x) (global.get $x)) (i32.const 1)))';
@@ -38,6 +38,60 @@ for (const [kind, work] of Object.entries(WORK)) {
     }
   });
 }
+
+const RARE = '(global.get $rare)';
+const SKIPPED = {
+  'the first arm of an if': (work) => `(if ${RARE} (then ${work}) (else ${STEP}))`,
+  'the second arm of an if': (work) => `(if (i32.eqz ${RARE}) (then ${STEP}) (else ${work}))`,
+  'a way out of a block': (work) => `(block $done (if ${RARE} (then ${work} (br $done))) ${STEP})`,
+  'a case of a br_table': (work) =>
+    `(block $done (block $usual (block $odd (br_table $usual $odd ${RARE})) ${work} (br $done)) ${STEP})`,
+};
+
+for (const [kind, skip] of Object.entries(SKIPPED)) {
+  test(`skipping ${kind} takes no samples from the next callee`, async () => {
+    for (const steps of [20, 200]) {
+      const bytes = wat(`(module (global $x (mut i32) (i32.const 1)) (global $rare (mut i32) (i32.const 0))
+        (func $work ${STEP.repeat(30)})
+        (func $run (export "run") (local $i i32)
+          ${repeat('$i', 2_000_000, `${skip(STEP.repeat(steps))} (call $work)`)}))`);
+      const paths = await sampledPaths(bytes);
+      assertShares([paths.run.selfMs, paths['run>work']?.selfMs ?? 0], [0, 1], 25);
+    }
+  });
+}
+
+const BEFORE_THROW = {
+  'straight code': STEP.repeat(2000),
+  'code between calls': `${STEP.repeat(20)} (call $empty)`.repeat(100),
+  'a memory.copy': '(memory.copy (i32.const 0) (i32.const 768000) (i32.const 768000))',
+};
+
+for (const [kind, work] of Object.entries(BEFORE_THROW)) {
+  test(`${kind} keeps its share when a callee then throws`, async () => {
+    const bytes = wat(`(module (memory 24) (tag $done) (global $x (mut i32) (i32.const 1))
+      (func $empty) (func $throws (throw $done))
+      (func $fails ${work} (call $throws))
+      (func $returns ${work})
+      (func $run (export "run") (local $i i32)
+        ${repeat('$i', 10_000, '(try (do (call $fails)) (catch $done)) (call $returns)')}))`);
+    for (const mode of ['exact', 'sample']) {
+      const paths = await sampledPaths(bytes, 0, mode);
+      assertShares([paths['run>fails']?.selfMs ?? 0, paths['run>returns'].selfMs], [1, 1], 25);
+    }
+  });
+}
+
+test('an endless loop of skipped work and throws still polls, so its worker reports', async () => {
+  const bytes = wat(`(module (tag $done) (global $x (mut i32) (i32.const 1)) (global $rare (mut i32) (i32.const 0))
+    (func $throws ${STEP.repeat(8)} (throw $done))
+    (func $step ${SKIPPED['the first arm of an if'](STEP.repeat(20))} (call $throws))
+    (func $run (export "run") (loop $again (try (do (call $step)) (catch $done)) (br $again))))`);
+  Module.startProfile({ mode: 'sample' });
+  const options = { engine: 'jit', invoke: 'run', worker: true, signal: AbortSignal.timeout(3000) };
+  await assert.rejects(Module.run(bytes, options), { name: 'TimeoutError' });
+  assert.ok(byPath(await Module.stopProfile())['run>step>throws'].selfMs > 0);
+});
 
 test('a module works on past 32 bits of instructions, with no profile running and with one', async () => {
   const bytes = wat(`(module ${spinner('work')}

@@ -1,6 +1,7 @@
 // The part of BodyRewriter that carries the count of instructions across blocks and branches.
 
 #include <algorithm>
+#include <utility>
 
 #include "runtime/rewrite/body_rewriter.hpp"
 #include "runtime/rewrite/syntax.hpp"
@@ -24,7 +25,7 @@ void BodyRewriter::open(wasm::Opcode opener) {
   if (demand.owes_nothing || demand.catches) opened.owed = 0;
   if (opener != if_) return;
   opened.owed_at_if = owed_;
-  opened.unpolled_at_if = unpolled_;
+  opened.drift_at_if = drift_;
   opened.is_live_at_if = is_live_;
 }
 
@@ -44,7 +45,7 @@ void BodyRewriter::begin_loop() {
     if (demands_[opened.ordinal].catches) reload();
   }
   if (is_live_) probes_.poll_if_spent();
-  unpolled_ = 0;
+  drift_ = {};
   is_stored_ = false;
 }
 
@@ -54,7 +55,7 @@ void BodyRewriter::begin_arm(wasm::Opcode opcode) {
   current.opener = opcode;
   if (opcode == else_) {
     owed_ = current.owed_at_if;
-    unpolled_ = current.unpolled_at_if;
+    drift_ = current.drift_at_if;
     is_live_ = current.is_live_at_if;
     is_stored_ = false;
   } else {
@@ -69,7 +70,7 @@ void BodyRewriter::close() {
   const bool catches = demands_[closed.ordinal].catches;
   if (closed.opener == if_ && closed.is_live_at_if) {
     closed.is_reached = true;
-    closed.unpolled = std::max(closed.unpolled, closed.unpolled_at_if);
+    closed.drift.join(closed.drift_at_if);
     if (!admit(closed, closed.owed_at_if) || catches) {
       begin_arm(else_);
       before();
@@ -79,7 +80,7 @@ void BodyRewriter::close() {
   if (closed.opener != loop && (closed.is_reached || catches)) {
     arrive(closed);
     owed_ = closed.owed.value_or(0);
-    unpolled_ = closed.unpolled;
+    drift_ = closed.drift;
     is_live_ = true;
     is_stored_ = false;
     if (catches) {
@@ -116,7 +117,7 @@ void BodyRewriter::arrive(Label& target) {
   if (!is_live_) return;
   target.is_reached = true;
   if (!admit(target, owed_)) owe(target.owed.value_or(0));
-  target.unpolled = std::max(target.unpolled, unpolled_);
+  target.drift.join(drift_);
   if (demands_[target.ordinal].catches) store();
 }
 
@@ -128,13 +129,14 @@ void BodyRewriter::branch_if(std::uint32_t depth) {
   if (!is_live_ || !target.takes_no_values || admit(target, owed_)) return arrive(target);
   before();
   out_.op(if_).u8(type_code::empty);
-  const std::int64_t owed = owed_, unpolled = unpolled_;
+  const std::int64_t owed = owed_;
+  const Drift drift = drift_;
   const bool is_stored = is_stored_;
   arrive(target);
   replace(br, depth + 1);
   out_.op(end);
   owed_ = owed;
-  unpolled_ = unpolled;
+  drift_ = drift;
   is_stored_ = is_stored;
 }
 

@@ -12,6 +12,8 @@ constexpr std::uint32_t max_slots = 255;
 /// Shared fuel that runs out just before a call is found spent by the callee, which gets the sample. So a caller pays
 /// afterwards, and polls first if it may have had to pay more than this already.
 constexpr std::int64_t max_unpolled = 32;
+/// A callee may throw, and then its caller reaches no further poll site. This much is little beside a throw's own cost.
+constexpr std::int64_t max_lost_to_throw = 512;
 
 constexpr std::uint8_t code_of(wasm::Opcode opcode) { return static_cast<std::uint8_t>(opcode); }
 
@@ -63,7 +65,8 @@ void BodyRewriter::pass() {
   if (!counts_ && passing != Passing::slot_and_fuel) reload();
   probes_.enter(function_, shape_.is_lazy);
   if (counts_) reload();
-  owed_ = unpolled_ = 0;
+  owed_ = 0;
+  drift_ = {};
 
   // This block takes the place of the function's own label, so that every way out passes the code after it.
   out_.op(block);
@@ -166,7 +169,8 @@ void BodyRewriter::owe(std::int64_t owed) {
   if (owed == owed_) return;
   before();
   probes_.spend(owed_ - owed);
-  unpolled_ += owed_ - owed;
+  drift_.unpolled += owed_ - owed;
+  drift_.refunded = std::max<std::int64_t>(drift_.refunded + owed - owed_, 0);
   owed_ = owed;
 }
 
@@ -178,7 +182,7 @@ void BodyRewriter::store() {
 
 void BodyRewriter::reload() {
   probes_.load_fuel();
-  owed_ = 0;
+  owed_ = drift_.refunded = 0;
   is_stored_ = true;
 }
 
@@ -217,11 +221,22 @@ void BodyRewriter::direct_call(wasm::Opcode opcode) {
   }
 }
 
+/// Returns what is left to pay after the call.
+std::int64_t BodyRewriter::settle_before_call() {
+  const bool has_much_to_lose = drift_.unpolled + owed_ > max_lost_to_throw;
+  if (has_much_to_lose) owe(0);
+  // A callee that ran on a refund would not find the fuel spent.
+  if (!counts_) owe(owed_ - drift_.refunded);
+  const bool polls = has_much_to_lose || (!counts_ && drift_.unpolled > max_unpolled);
+  if (polls) probes_.poll_if_spent();
+  drift_.unpolled = counts_ && !polls ? drift_.unpolled + owed_ : 0;
+  return counts_ ? 0 : std::exchange(owed_, 0);
+}
+
 void BodyRewriter::make_call(std::uint32_t slot, Passing passing, std::optional<std::uint32_t> target) {
   const bool passes_fuel = passing == Passing::slot_and_fuel;
-  const std::int64_t deferred = counts_ ? 0 : std::exchange(owed_, 0);
   before();
-  if (std::exchange(unpolled_, 0) > max_unpolled && !counts_) probes_.poll_if_spent();
+  const std::int64_t deferred = settle_before_call();
   if (!passes_fuel) store();
   if (linkage_.has_frame(function_)) {
     probes_.hand_off(slot % max_slots, passing);
@@ -291,7 +306,7 @@ void BodyRewriter::misc() {
   probes_.keep_length(is_64);
   after();
   probes_.spend_length(is_64);
-  unpolled_ += max_unpolled + 1;
+  drift_.unpolled += max_lost_to_throw + 1;
   is_stored_ = false;
 }
 

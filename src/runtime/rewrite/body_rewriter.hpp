@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <cstdint>
 #include <optional>
 #include <vector>
@@ -29,14 +30,24 @@ class BodyRewriter {
     std::size_t entry_blank = 0;
     std::size_t header_blank = 0;
   };
+  /// What may have been done to the fuel on the way here: the worst of all ways.
+  struct Drift {
+    std::int64_t unpolled = 0;  // taken since a poll site, less what was given back
+    std::int64_t refunded = 0;  // given back to match a longer way, and still among what is owed
+
+    void join(const Drift& other) {
+      unpolled = std::max(unpolled, other.unpolled);
+      refunded = std::max(refunded, other.refunded);
+    }
+  };
   struct Label {
     wasm::Opcode opener;
     std::uint32_t ordinal = 0;
     std::optional<std::int64_t> owed;  // by every edge that arrives
     std::int64_t least_owed = 0;       // by an edge that is overcharged, in sample mode
-    std::int64_t unpolled = 0;         // the most of any edge
+    Drift drift;
     std::int64_t owed_at_if = 0;
-    std::int64_t unpolled_at_if = 0;
+    Drift drift_at_if;
     std::optional<Turn> turn;
     bool takes_no_values = false;
     bool is_reached = false;
@@ -79,6 +90,7 @@ class BodyRewriter {
   void leave();
   void return_fuel();
   void direct_call(wasm::Opcode opcode);
+  std::int64_t settle_before_call();
   void make_call(std::uint32_t slot, Passing passing, std::optional<std::uint32_t> target = {});
   void leave_by_tail_call();
   void tail_call(Passing passing);
@@ -100,9 +112,9 @@ class BodyRewriter {
   std::uint32_t start_ = 0;   // of the instruction that is being read
   std::uint32_t copied_ = 0;  // the input up to here has been dealt with
   std::int64_t owed_ = 0;
-  std::int64_t unpolled_ = 0;  // the most that may have been taken from the fuel since a poll site
-  bool is_live_ = true;        // control may get here
-  bool is_stored_ = true;      // the Node has all the count up to the latest call or label
+  Drift drift_;
+  bool is_live_ = true;    // control may get here
+  bool is_stored_ = true;  // the Node has all the count up to the latest call or label
   bool needs_second_pass_ = false;
   std::vector<Label> labels_;
   std::vector<Demand> demands_;  // by ordinal
