@@ -42,7 +42,8 @@ void Probes::write_hook_caller(Hook hook) {
   // V8 inlines a tiny function even where it is never called, which makes each slow path large and slow to compile.
   constexpr int tiny_size = 12;
   for (int i = 0; i < tiny_size; ++i) out_.op(nop);
-  if (hook < Hook::begin_allocation) clear_tick();
+  // A call within the guest leaves the tick for the caller.
+  if (hook != Hook::resolve && hook < Hook::begin_allocation) clear_tick();
   if (hook == Hook::resolve) try_routine_entry();
   if (hook == Hook::finish) try_routine_return();
   for (std::uint32_t i = 0; i < Linkage::hook_parameters(hook); ++i) out_.op(local_get, i);
@@ -71,7 +72,9 @@ void Probes::try_routine_entry() {
   constexpr std::uint32_t slot = 0, tag = 1, outside = 2, entered = 3;
   out_.op(block).u8(type_code::empty).op(local_get, slot);
   constant(shared(offset::no_caller));
-  out_.op(i32_ne).op(br_if, 0).op(local_get, tag);
+  out_.op(i32_ne).op(br_if, 0);
+  clear_tick();
+  out_.op(local_get, tag);
   constant(routine_entry_count - 1);
   out_.op(i32_and).op(i32_const, 2).op(i32_shl);
   access(i32_load, shared(offset::routine_entries));
