@@ -82,6 +82,20 @@ for (const [kind, work] of Object.entries(BEFORE_THROW)) {
   });
 }
 
+test("a catch arm's work stays its own, whatever the try has skipped", async () => {
+  const bytes = wat(`(module (tag $done) (global $x (mut i32) (i32.const 1)) (global $rare (mut i32) (i32.const 0))
+    (func $empty) (func $throws (throw $done))
+    (func $run (export "run") (local $i i32)
+      ${repeat(
+        '$i',
+        10_000,
+        `(try $out (do (if ${RARE} (then ${STEP.repeat(3000)} (br $out))) (call $throws))
+           (catch $done (if (i32.eqz ${RARE}) (then ${STEP.repeat(2000)})) (call $empty)))`,
+      )}))`);
+  const paths = await sampledPaths(bytes);
+  assertShares([paths.run.selfMs, paths['run>empty']?.selfMs ?? 0], [1, 0], 25);
+});
+
 test('an endless loop of skipped work and throws still polls, so its worker reports', async () => {
   const bytes = wat(`(module (tag $done) (global $x (mut i32) (i32.const 1)) (global $rare (mut i32) (i32.const 0))
     (func $throws ${STEP.repeat(8)} (throw $done))

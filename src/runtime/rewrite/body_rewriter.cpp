@@ -182,7 +182,8 @@ void BodyRewriter::store() {
 
 void BodyRewriter::reload() {
   probes_.load_fuel();
-  owed_ = drift_.refunded = 0;
+  owed_ = 0;
+  drift_ = {.unpolled = std::max<std::int64_t>(drift_.unpolled, 0)};  // a refund goes with what was owed
   is_stored_ = true;
 }
 
