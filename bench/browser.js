@@ -1,6 +1,6 @@
 // The package in Chromium: against other engines, and profiled against unprofiled.
 import { readFileSync } from 'node:fs';
-import { launchBrowser, serveCheckout } from '../tests/support/browser.js';
+import { inBrowser, programUrl } from './chromium.js';
 import { compare } from './compare.js';
 
 const DEVTOOLS_CATEGORIES = ['blink.user_timing', 'devtools.timeline', 'disabled-by-default-devtools.timeline'];
@@ -36,7 +36,7 @@ async function inNewTab({ browser, host, program }, use) {
         const start = performance.now();
         const result = await run(bytes);
         return { ms: performance.now() - start, result };
-      }, `/build/guests/${program}-bench.wasm`);
+      }, programUrl(program));
     return await use(page, time);
   } finally {
     await context.close();
@@ -78,16 +78,10 @@ const compareModes = (setting, { rounds }) =>
     );
   });
 
-async function inBrowser({ programs, isolated }, measure) {
-  const [browser, host] = await Promise.all([launchBrowser(), serveCheckout({ isolated })]);
-  try {
-    for (const program of programs) await measure({ browser, host, program });
-  } finally {
-    await browser.close();
-    host.close();
-  }
-}
+export const browserSuite = (options) =>
+  inBrowser(options, async (session) => {
+    for (const program of options.programs) await compareEngines({ ...session, program }, options);
+  });
 
-export const browserSuite = (options) => inBrowser(options, (setting) => compareEngines(setting, options));
 export const overheadSuite = (options) =>
-  inBrowser({ ...options, programs: ['sqlite'] }, (setting) => compareModes(setting, options));
+  inBrowser(options, (session) => compareModes({ ...session, program: 'sqlite' }, options));

@@ -1,9 +1,9 @@
 // What rewriting costs in Chromium, against the untouched module, and how long the rewriting itself takes.
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { launchBrowser, serveCheckout } from '../tests/support/browser.js';
 import { root } from '../tests/support/cli.js';
 import { wat } from '../tests/support/jit.js';
+import { inBrowser, programUrl } from './chromium.js';
 import { compare } from './compare.js';
 
 const MODES = {
@@ -23,8 +23,6 @@ const IMPORTS = `(module
   (func (export "run") (result i32) (local $i i32)
     (loop $again (br_if $again (i32.lt_u (local.tee $i (call $next (local.get $i))) (i32.const 1000000))))
     (local.get $i)))`;
-
-const programUrl = (name) => `/build/guests/${name}-bench.wasm`;
 
 // These run in the page. Each loads an application, and resolves to the work to be timed.
 async function loadProgram(source) {
@@ -129,31 +127,23 @@ async function compareRewriting(rounds) {
   await compare("Rewriting Pyodide's module, in Node", contenders, { rounds, ratios: [['binaryen.js', 'wasmscope']] });
 }
 
-/** A suite that runs `comparisons(session, options)` in a browser of its own. */
-const inBrowser = (comparisons) => async (options) => {
-  const [browser, host] = await Promise.all([launchBrowser(), serveCheckout({ isolated: options.isolated })]);
-  try {
-    await comparisons({ browser, host }, options);
-  } finally {
-    await browser.close();
-    host.close();
-  }
-};
+export const jitSuite = ({ programs, rounds, isolated }) =>
+  inBrowser({ isolated }, async (session) => {
+    const version = await session.browser.version();
+    for (const program of programs) {
+      await compareWarm(`${program} rewritten, ${version}`, session, rounds, loadProgram, programUrl(program));
+    }
+  });
 
-export const jitSuite = inBrowser(async (session, { programs, rounds }) => {
-  const version = await session.browser.version();
-  for (const program of programs) {
-    await compareWarm(`${program} rewritten, ${version}`, session, rounds, loadProgram, programUrl(program));
-  }
-});
+export const firstRunSuite = ({ rounds, isolated }) =>
+  inBrowser({ isolated }, (session) =>
+    compareCold('sqlite rewritten, first run', session, rounds, loadProgram, programUrl('sqlite')),
+  );
 
-export const firstRunSuite = inBrowser((session, { rounds }) =>
-  compareCold('sqlite rewritten, first run', session, rounds, loadProgram, programUrl('sqlite')),
-);
-
-export const boundariesSuite = inBrowser(async (session, { rounds }) => {
-  await compareWarm('A million cheap imports, ten times', session, rounds, loadProgram, [...wat(IMPORTS)], 10);
-  await compareWarm('sql.js fetching 50,000 rows', session, rounds, loadSqlJs, '/node_modules/sql.js/dist/');
-});
+export const boundariesSuite = ({ rounds, isolated }) =>
+  inBrowser({ isolated }, async (session) => {
+    await compareWarm('A million cheap imports, ten times', session, rounds, loadProgram, [...wat(IMPORTS)], 10);
+    await compareWarm('sql.js fetching 50,000 rows', session, rounds, loadSqlJs, '/node_modules/sql.js/dist/');
+  });
 
 export const rewritingSuite = ({ rounds }) => compareRewriting(rounds);

@@ -1,7 +1,8 @@
 // How long the page takes to answer the user, on profiles of 10,000 functions.
-import { launchBrowser, serveCheckout } from '../tests/support/browser.js';
+
 import { assemble } from '../tests/support/cli.js';
 import { chooseFile, manyFunctions, pick, pressRun, watchLongTasks } from '../tests/support/page.js';
+import { inBrowser } from './chromium.js';
 
 const SHAPES = { 'a tree, four callees each': 4, 'one caller of all': 10_000 };
 
@@ -36,9 +37,8 @@ async function timeActions(repeats) {
   return times;
 }
 
-export async function pageSuite({ rounds }) {
-  const [browser, host] = await Promise.all([launchBrowser(), serveCheckout()]);
-  try {
+export const pageSuite = ({ rounds }) =>
+  inBrowser({ isolated: false }, async ({ browser, host }) => {
     for (const [shape, fanOut] of Object.entries(SHAPES)) {
       const page = await browser.newPage();
       await page.goto(host.pageUrl);
@@ -56,8 +56,4 @@ export async function pageSuite({ rounds }) {
       }
       await page.close();
     }
-  } finally {
-    await browser.close();
-    host.close();
-  }
-}
+  });
