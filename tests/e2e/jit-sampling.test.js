@@ -7,7 +7,7 @@ import createModule from 'wasmscope';
 import { spinner } from '../support/browser-programs.js';
 import { root } from '../support/cli.js';
 import { byPath, modernWat, profileOf, wat } from '../support/jit.js';
-import { assertShares, repeat } from '../support/time-shares.js';
+import { assertShares, repeat, STEP } from '../support/time-shares.js';
 
 const Module = await createModule();
 
@@ -16,7 +16,6 @@ async function sampledPaths(bytes, argument, mode = 'sample') {
   return byPath(await profileOf(Module, () => instance.exports.run(argument), { mode, intervalMs: 0.2 }));
 }
 
-const STEP = '(global.set $x (i32.add (i32.mul (global.get $x) (global.get $x)) (i32.const 1)))';
 const WORK = {
   'straight code': STEP.repeat(60),
   'branches that skip much': `(if (i32.ne (global.get $x) (i32.const 0)) (then ${STEP.repeat(6)}))`.repeat(10),

@@ -1,20 +1,18 @@
 // Where the time of code that is rewritten for sample mode goes under the timer, above all between ticks.
 import assert from 'node:assert/strict';
 import test from 'node:test';
-import { launchBrowser, openPackage, serveCheckout } from '../support/browser.js';
+import { browserSuite, openPackage, serveCheckout } from '../support/browser.js';
 import { printer, spinner } from '../support/browser-programs.js';
 import { spin } from '../support/jit.js';
-import { assertShares, repeat } from '../support/time-shares.js';
+import { assertShares, repeat, STEP } from '../support/time-shares.js';
 
-const [browser, host] = await Promise.all([launchBrowser(), serveCheckout({ isolated: true })]);
-test.after(async () => {
-  await browser.close();
-  host.close();
-});
+const { browser } = await browserSuite(test);
+const isolated = await serveCheckout({ isolated: true });
+test.after(isolated.close);
 
 /** Runs `action` in a tab that also has `spin(ms)`, and `load(text, env)` for the exports of a module. */
 async function inTab(t, action, ...values) {
-  const page = await openPackage(t, browser, host);
+  const page = await openPackage(t, browser, isolated);
   await page.evaluate(`window.spin = ${spin}`);
   await page.evaluate(() => {
     window.load = async (text, env) =>
@@ -93,7 +91,7 @@ for (const intervalMs of [1, 200]) {
 }
 
 test('work before an indirect call with many targets keeps its ticks', async (t) => {
-  const work = '(global.set $x (i32.add (i32.mul (global.get $x) (global.get $x)) (i32.const 1)))'.repeat(80);
+  const work = STEP.repeat(80);
   const text = `(module (global $x (mut i32) (i32.const 1))
     (table funcref (elem $a $b $c $d))
     (func $leaf) ${[...'abcd'].map((name) => `(func $${name} (call $leaf))`).join('')}

@@ -6,6 +6,9 @@ export const repeat = (counter, times, body) => `
   (local.set ${counter} (i32.const ${times}))
   (loop ${body} (br_if 0 (local.tee ${counter} (i32.sub (local.get ${counter}) (i32.const 1)))))`;
 
+/** Six instructions that no compiler can fold. The module needs a mutable i32 global, `$x`. */
+export const STEP = '(global.set $x (i32.add (i32.mul (global.get $x) (global.get $x)) (i32.const 1)))';
+
 export const addTime = (total, call) => `
   (local.set ${total} (i64.sub (local.get ${total}) (call $now)))
   ${call}
