@@ -226,12 +226,15 @@ void BodyRewriter::direct_call(wasm::Opcode opcode) {
 std::int64_t BodyRewriter::settle_before_call() {
   const bool has_much_to_lose = drift_.unpolled + owed_ > max_lost_to_throw;
   if (has_much_to_lose) owe(0);
+  if (counts_) {
+    if (has_much_to_lose) probes_.poll_if_spent();
+    drift_.unpolled = has_much_to_lose ? 0 : drift_.unpolled + owed_;
+    return 0;
+  }
   // A callee that ran on a refund would not find the fuel spent.
-  if (!counts_) owe(owed_ - drift_.refunded);
-  const bool polls = has_much_to_lose || (!counts_ && drift_.unpolled > max_unpolled);
-  if (polls) probes_.poll_if_spent();
-  drift_.unpolled = counts_ && !polls ? drift_.unpolled + owed_ : 0;
-  return counts_ ? 0 : std::exchange(owed_, 0);
+  owe(owed_ - drift_.refunded);
+  if (std::exchange(drift_.unpolled, 0) > max_unpolled) probes_.poll_if_spent();
+  return std::exchange(owed_, 0);
 }
 
 void BodyRewriter::make_call(std::uint32_t slot, Passing passing, std::optional<std::uint32_t> target) {
