@@ -118,6 +118,35 @@ test('a sleep lasts as long as asked, also until an absolute time', async () => 
   }
 });
 
+test('the clocks of CPU time move', async () => {
+  const timed = wat(`(module
+    (import "wasi_snapshot_preview1" "clock_time_get" (func $time (param i32 i64 i32) (result i32)))
+    (import "env" "work" (func $work))
+    (memory (export "memory") 1)
+    (func (export "run") (param $clock i32) (result i64)
+      (drop (call $time (local.get $clock) (i64.const 0) (i32.const 0)))
+      (call $work)
+      (drop (call $time (local.get $clock) (i64.const 0) (i32.const 8)))
+      (i64.sub (i64.load (i32.const 8)) (i64.load (i32.const 0)))))`);
+  const work = () => {
+    for (const end = performance.now() + 3; performance.now() < end; );
+  };
+  for (const clock of [2, 3]) {
+    for (const { result } of await onBoth(timed, { invoke: 'run', args: [clock], imports: { env: { work } } }))
+      assert.ok(result.results[0] >= 2e6, `clock ${clock} moved by ${result.results[0]} ns`);
+  }
+});
+
+test('WASI reaches addresses past 2 GiB', async () => {
+  const high = wat(`(module
+    (import "wasi_snapshot_preview1" "fd_write" (func $write (param i32 i32 i32 i32) (result i32)))
+    (memory (export "memory") 32769) (data (i32.const 0x80000000) "\\08\\00\\00\\80\\04\\00\\00\\00high")
+    (func (export "_start") (drop (call $write (i32.const 1) (i32.const 0x80000000) (i32.const 1) (i32.const 0x80000010)))))`);
+  let output = '';
+  const { trap } = await Module.run(high, { engine: 'jit', onStdout: (text) => (output += text) });
+  assert.deepEqual([trap, output], [undefined, 'high']);
+});
+
 test('an abort, or an output callback that throws, ends the run at its next import', async () => {
   const endless = wat(printer('y', '(loop (call $print (i32.const 1) (i32.const 0) (i32.const 1)) (br 0))'));
   const controller = new AbortController();

@@ -6,14 +6,13 @@ import {
   type Fd,
   File,
   Inode,
-  OpenFile,
-  PreopenDirectory,
   WASI,
   wasi as wasiDefinitions,
 } from '@bjorn3/browser_wasi_shim';
 import type { Bytes } from '../core.js';
+import { FileDescriptor, RootDescriptor } from './descriptors.js';
 import { pollOneoff } from './poll.js';
-import { FixedWorld, realWorld } from './world.js';
+import { FixedWorld, realWorld, type World } from './world.js';
 
 export interface ShimOptions {
   argv: string[];
@@ -34,36 +33,7 @@ export interface Shim {
   readFiles(): Map<string, Bytes>;
 }
 
-/** Keeps room behind a file's bytes, where the shim would copy them all each time that the file grows. */
-function extend(file: File, end: bigint): void {
-  const { data } = file;
-  const size = Number(end);
-  if (size <= data.length || file.readonly) return;
-  const fits = size <= data.buffer.byteLength;
-  file.data = new Uint8Array(fits ? data.buffer : new ArrayBuffer(Math.max(size, 2 * data.length)), 0, size);
-  if (!fits) file.data.set(data);
-}
-
-// This is our own bundled copy of the class.
-const { fd_write, fd_pwrite, fd_filestat_set_size } = OpenFile.prototype;
-OpenFile.prototype.fd_write = function (data) {
-  extend(this.file, this.file_pos + BigInt(data.length));
-  return fd_write.call(this, data);
-};
-OpenFile.prototype.fd_pwrite = function (data, offset) {
-  extend(this.file, offset + BigInt(data.length));
-  return fd_pwrite.call(this, data, offset);
-};
-OpenFile.prototype.fd_allocate = function (offset, length) {
-  extend(this.file, offset + length);
-  return wasiDefinitions.ERRNO_SUCCESS;
-};
-OpenFile.prototype.fd_filestat_set_size = function (size) {
-  if (size < this.file.size) return fd_filestat_set_size.call(this, size);
-  return this.fd_allocate(0n, size);
-};
-
-function toFolder(files: Map<string, Uint8Array>): Map<string, Inode> {
+function toFolder(files: Map<string, Uint8Array>): Directory {
   const root = new Directory(new Map());
   for (const [path, content] of files) {
     const steps = path.split('/');
@@ -75,12 +45,12 @@ function toFolder(files: Map<string, Uint8Array>): Map<string, Inode> {
     }
     folder.contents.set(name, new File(content));
   }
-  return root.contents;
+  return root;
 }
 
-function fromFolder(root: Map<string, Inode>): Map<string, Bytes> {
+function fromFolder(root: Directory): Map<string, Bytes> {
   const files = new Map<string, Bytes>();
-  const folders = new Map([[root, '']]);
+  const folders = new Map([[root.contents, '']]);
   for (const [contents, path] of folders) {
     for (const [name, entry] of contents) {
       if (entry instanceof File) files.set(path + name, entry.data.slice());
@@ -90,21 +60,33 @@ function fromFolder(root: Map<string, Inode>): Map<string, Bytes> {
   return files;
 }
 
-function fixedImports(world: FixedWorld, view: () => DataView): Shim['imports'] {
+/** The shim's clocks of CPU time stand still. */
+function clockImports(world: World, view: () => DataView): Shim['imports'] {
   const clockCount = 4;
   const answer = (clock: number, at: number, read: () => bigint) => {
-    if (clock >>> 0 >= clockCount) return wasiDefinitions.ERRNO_INVAL;
-    view().setBigUint64(at >>> 0, read(), true);
+    if (clock >= clockCount) return wasiDefinitions.ERRNO_INVAL;
+    view().setBigUint64(at, read(), true);
     return 0;
   };
   return {
-    clock_res_get: (clock, at) => answer(clock, at, () => FixedWorld.TICK),
+    clock_res_get: (clock, at) => answer(clock, at, () => world.resolution(clock)),
     clock_time_get: (clock, _precision, at) => answer(clock, at, () => world.now(clock)),
-    random_get(at, length) {
-      world.fillRandomly(new Uint8Array(view().buffer, at >>> 0, length >>> 0));
-      return 0;
-    },
   };
+}
+
+const fixedRandomness = (world: FixedWorld, view: () => DataView): Shim['imports'] => ({
+  random_get(at, length) {
+    world.fillRandomly(new Uint8Array(view().buffer, at, length));
+    return 0;
+  },
+});
+
+/** JavaScript takes an i32 for signed, and so an address past 2 GiB for negative. */
+function withUnsignedArguments(imports: Shim['imports']): Shim['imports'] {
+  const unsigned = (value: unknown) => (typeof value === 'number' ? value >>> 0 : value);
+  return Object.fromEntries(
+    Object.entries(imports).map(([name, callee]) => [name, (...args: unknown[]) => callee(...args.map(unsigned))]),
+  );
 }
 
 /** The shim numbers the files of all runs together. What this returns calls a function with a count of its own. */
@@ -123,10 +105,10 @@ export function createShim(options: ShimOptions): Shim {
   const numbered = ownNumbering();
   const root = numbered(() => toFolder(files ?? new Map()));
   const fds = numbered((): Fd[] => [
-    new OpenFile(new File(stdin, { readonly: true })),
+    new FileDescriptor(new File(stdin)),
     new ConsoleStdout(onStdout),
     new ConsoleStdout(onStderr),
-    ...(files ? [new PreopenDirectory('/', root)] : []),
+    ...(files ? [new RootDescriptor(root)] : []),
   ]);
   const wasi = new WASI(argv, env, fds, { debug: false });
   wasi.inst = {
@@ -141,7 +123,8 @@ export function createShim(options: ShimOptions): Shim {
   const { path_open, path_create_directory } = wasi.wasiImport;
   const imports: Shim['imports'] = {
     ...wasi.wasiImport,
-    ...(world instanceof FixedWorld && fixedImports(world, view)),
+    ...clockImports(world, view),
+    ...(world instanceof FixedWorld && fixedRandomness(world, view)),
     path_open: (...args) => numbered(() => path_open?.(...args)),
     path_create_directory: (...args) => numbered(() => path_create_directory?.(...args)),
     // The shim counts UTF-16 units, and then writes UTF-8.
@@ -153,5 +136,5 @@ export function createShim(options: ShimOptions): Shim {
     poll_oneoff: (subscriptions, events, count, written) =>
       pollOneoff(world, view(), subscriptions, events, count, written),
   };
-  return { imports, readFiles: () => fromFolder(root) };
+  return { imports: withUnsignedArguments(imports), readFiles: () => fromFolder(root) };
 }

@@ -3,6 +3,7 @@
 /** Times are in nanoseconds, and `clock` is one of WASI's. */
 export interface World {
   now(clock: number): bigint;
+  resolution(clock: number): bigint;
   sleep(duration: bigint): void;
 }
 
@@ -11,9 +12,10 @@ const MONOTONIC = 1;
 /** How long a sleeper leaves its attendants unattended. */
 const NAP_MS = 20;
 
-/** By the shim's clocks. */
+/** The clocks of CPU time give the monotonic time, as on the interpreter. */
 export const realWorld = (onSleep: () => void): World => ({
   now: (clock) => (clock === REALTIME ? BigInt(Date.now()) * 1_000_000n : BigInt(Math.round(performance.now() * 1e6))),
+  resolution: (clock) => (clock === REALTIME ? 1_000_000n : 5000n),
   sleep(duration) {
     // A page's own thread may not wait, so there it spins.
     const mayWait = typeof document !== 'object' && typeof SharedArrayBuffer === 'function';
@@ -26,19 +28,23 @@ export const realWorld = (onSleep: () => void): World => ({
 });
 
 const START_OF_2000 = 946_684_800_000_000_000n;
+const TICK = 10_000n;
 const LONGEST_SLEEP = 1n << 62n;
 const wrap = (bits: bigint) => BigInt.asUintN(64, bits);
 
 /** Gives the answers of src/runtime/wasi/fixed_world.hpp, which depend only on the guest's earlier calls. */
 export class FixedWorld implements World {
-  static readonly TICK = 10_000n;
   #worked = 0n;
   #slept = 0n;
   #randomState = 0n;
 
   now(clock: number): bigint {
-    this.#worked += FixedWorld.TICK;
+    this.#worked += TICK;
     return this.#worked + (clock <= MONOTONIC ? this.#slept : 0n) + (clock === REALTIME ? START_OF_2000 : 0n);
+  }
+
+  resolution(): bigint {
+    return TICK;
   }
 
   sleep(duration: bigint): void {
