@@ -37,7 +37,17 @@ const char* wasmscope_start(const wasmscope_options* options) {
                          .memory = given.memory != 0};
   if (given.interval_ms != 0) profile.interval_ms = given.interval_ms;
   if (const char* refusal = hooked_recorder().why_not_start(profile)) return refusal;
+#ifdef __EMSCRIPTEN__  // where there is no timer thread that could fail to start, and no catching
   hooked_recorder().start(std::move(profile));
+#else
+  try {
+    hooked_recorder().start(std::move(profile));
+  } catch (const Error& error) {
+    static std::string complaint;
+    complaint = error.what();
+    return complaint.c_str();
+  }
+#endif
   return nullptr;
 }
 

@@ -42,9 +42,11 @@ const char* Recorder::why_not_stop() const {
 
 void Recorder::start(ProfileOptions options) {
   if (const char* refusal = why_not_start(options)) throw_error(refusal);
-  for (Hooks* hooks : hooks_) hooks->runtime_.profile_will_change(&options);
   const Trigger trigger = options.read_timer != nullptr ? Trigger::external_timer : trigger_;
-  session_ = std::make_unique<Session>(clock_, trigger, *registry_, std::move(options), listener_);
+  // Before any runtime is told, since it fails if there can be no timer thread.
+  auto session = std::make_unique<Session>(clock_, trigger, *registry_, std::move(options), listener_);
+  for (Hooks* hooks : hooks_) hooks->runtime_.profile_will_change(&session->options());
+  session_ = std::move(session);
   for (Hooks* hooks : hooks_) {
     hooks->join_profile();
     hooks->counted_work_ = hooks->runtime_.work();

@@ -38,13 +38,37 @@ const LUA_HOST = `
     return wasmscope_lua_attach(lua) || wasmscope_start(0) || luaL_dostring(lua, argv[1]) || wasmscope_stop(argv[2]);
   }`;
 
-test('find_package gives the profiler and the Lua adapter', async () => {
+// No thread can have a stack this large.
+const THREADLESS_HOST = `
+  #define _GNU_SOURCE
+  #include <pthread.h>
+  #include <stdio.h>
+  #include "wasmscope/hooks.h"
+  static void watch(void* context, wasmscope_mode mode) { puts(mode == WASMSCOPE_OFF ? "off" : "on"); }
+  static const char* start_with_stacks_of(size_t size) {
+    pthread_attr_t attributes;
+    pthread_attr_init(&attributes);
+    pthread_attr_setstacksize(&attributes, size);
+    pthread_setattr_default_np(&attributes);
+    return wasmscope_start(0);
+  }
+  int main(void) {
+    wasmscope_watch(watch, 0);
+    puts(start_with_stacks_of((size_t)1 << 60));
+    return start_with_stacks_of(1 << 20) != 0;
+  }`;
+
+test('find_package gives the profiler and the Lua adapter', async (t) => {
   const luaHost = join(scratch(), 'host.c');
   writeFileSync(luaHost, LUA_HOST);
+  const threadlessHost = join(scratch(), 'host.c');
+  writeFileSync(threadlessHost, THREADLESS_HOST);
   const { version } = JSON.parse(readFileSync(join(root, 'package.json')));
   const lines = `
     find_package(wasmscope ${version} EXACT REQUIRED)
     find_package(wasmscope REQUIRED) # as a second part of the project might
+    add_executable(threadless-host ${threadlessHost})
+    target_link_libraries(threadless-host PRIVATE wasmscope::profiler)
     add_executable(lua-host ${luaHost})
     target_include_directories(lua-host PRIVATE ${process.env.WASMSCOPE_CACHE}/lua-5.4.4/src)
     target_link_libraries(lua-host PRIVATE wasmscope::lua ${root}/build/native/src/runtime/lua/libwasmscope_stock_lua.a)`;
@@ -61,4 +85,9 @@ test('find_package gives the profiler and the Lua adapter', async () => {
 
   await execute(join(folder, 'lua-host'), ['local function step() end for i = 1, 7 do step() end', profile]);
   assert.equal((await functionsIn(profile)).step.calls, 7);
+
+  await t.test('a start with no thread for its timer says so, tells no watcher, and can be tried again', async () => {
+    const { stdout } = await execute(join(folder, 'threadless-host'));
+    assert.match(stdout, /^cannot start the profiler's timer thread: .*\non\n$/);
+  });
 });
