@@ -24,6 +24,6 @@ class Guest {
 
 /// Both throw Error for bad input, and run nothing.
 std::unique_ptr<Guest> load_module(Recorder& recorder, const RunCommand& command);
-std::unique_ptr<Guest> load_script(const RunCommand& command);
+std::unique_ptr<Guest> load_script(Recorder& recorder, const RunCommand& command);
 
 }  // namespace wasmscope::helper

@@ -91,7 +91,8 @@ int run_controlled(Guest& guest, Recording& recording, const RunCommand& command
 
 int execute(const RunCommand& command) {
   Recorder& recorder = hooked_recorder();
-  const std::unique_ptr<Guest> guest = command.is_script() ? load_script(command) : load_module(recorder, command);
+  const std::unique_ptr<Guest> guest =
+      command.is_script() ? load_script(recorder, command) : load_module(recorder, command);
   catch_signals();
   if (command.no_profile) {
     guest->run(nullptr);

@@ -13,7 +13,8 @@ namespace {
 
 class ScriptGuest final : public Guest {
  public:
-  explicit ScriptGuest(const RunCommand& command) : script_(command.program, command.args, !command.no_profile) {
+  ScriptGuest(Recorder& recorder, const RunCommand& command)
+      : recorder_(recorder), script_(command.program, command.args, !command.no_profile) {
     if (command.deterministic) script_.make_deterministic();
   }
 
@@ -21,6 +22,8 @@ class ScriptGuest final : public Guest {
     const CancelOnSignal cancel_on_signal([this] { script_.cancel(); });
     if (serve) script_.serve_requests_with(serve);
     script_.advance();
+    const std::string& error = script_.outcome().error;
+    if (!error.empty()) recorder_.mark(error.substr(0, error.find('\n')), MarkerKind::trap);
   }
 
   void request() override { script_.request(); }
@@ -36,12 +39,13 @@ class ScriptGuest final : public Guest {
   }
 
  private:
+  Recorder& recorder_;
   lua::Script script_;
 };
 
 }  // namespace
 
-std::unique_ptr<Guest> load_script(const RunCommand& command) {
+std::unique_ptr<Guest> load_script(Recorder& recorder, const RunCommand& command) {
   if (command.invoke || !command.dirs.empty() || !command.env.empty()) {
     throw Error("--invoke, --dir and --env are for WebAssembly: a Lua script has your files and environment");
   }
@@ -52,7 +56,7 @@ std::unique_ptr<Guest> load_script(const RunCommand& command) {
   }
   // Lua reads it later, but a file that cannot be read is bad input, not the script's error.
   if (std::error_code ignored; !std::filesystem::is_fifo(command.program, ignored)) read_text(command.program, 1024);
-  return std::make_unique<ScriptGuest>(command);
+  return std::make_unique<ScriptGuest>(recorder, command);
 }
 
 }  // namespace wasmscope::helper

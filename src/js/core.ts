@@ -125,6 +125,9 @@ export interface Core extends JitCore, CoreHooks {
   /** Whether the running profile, if any, has what it requires. Ask once a program is loaded, and before it runs. */
   checkRequired(): undefined | Error;
   mark(name: string): undefined | Error;
+  markInterruption(): void;
+  /** For an uncaught error that ended a script. */
+  markFailure(message: string): void;
   describeFunction(id: number): CoreFunction;
   /** Await it before `readProfile`, and `write` of any format but Firefox's. Absent from a core that is whole. */
   loadFormats?(): Promise<void>;

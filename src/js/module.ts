@@ -5,6 +5,7 @@ import type { Core } from './core.js';
 import { runHere } from './engines.js';
 import { openInFirefoxProfiler } from './firefox-profiler.js';
 import { createHooks, type Hooks } from './hooks.js';
+import { notingInterruption } from './interruption.js';
 import { type InstantiateOptions, type InterceptOptions, Jit } from './jit/jit.js';
 import type { LuaOptions, LuaResult } from './lua/options.js';
 import { type Profile, RecordedProfile, readProfile } from './profile.js';
@@ -74,15 +75,16 @@ export async function assembleModule(loading: Promise<Core>, uploadUrl?: string 
     mark: (name) => profiler.mark(name),
     async run(bytes, runOptions = {}) {
       checkRun(bytes, runOptions);
-      if (!runOptions.worker) return runHere(core, jit, bytes, runOptions);
-      expectReports();
-      return runInWorker(profiler.team, bytes, runOptions);
+      if (runOptions.worker) expectReports();
+      return notingInterruption(core, runOptions, (options) =>
+        options.worker ? runInWorker(profiler.team, bytes, options) : runHere(core, jit, bytes, options),
+      );
     },
     instantiate: jit.instantiate.bind(jit) as Module['instantiate'],
     intercept: (interceptOptions) => jit.intercept(interceptOptions),
     async runLua(source, luaOptions = {}) {
       profiler.checkRequiredOfScript();
-      return (await import('./lua/index.js')).runLua(hooks, source, luaOptions);
+      return (await import('./lua/index.js')).runLua(core, hooks, source, luaOptions);
     },
     loadProfile: async (data) => new RecordedProfile(core, await readProfile(core, data), uploadUrl),
     openInFirefox: (data) =>

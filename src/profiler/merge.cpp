@@ -21,6 +21,17 @@ bool is_idle(const Thread& thread) {
   return thread.paths.empty() && std::ranges::all_of(thread.markers, is_ours);
 }
 
+/// A run in a worker is interrupted from the first thread, so another takes over those markers.
+void drop_first(std::vector<Thread>& threads) {
+  std::vector<Marker>& kept = threads[1].markers;
+  for (Marker& marker : threads[0].markers) {
+    if (!marker.is_interruption()) continue;
+    const auto place = std::ranges::upper_bound(kept, marker.start_ms, {}, &Marker::start_ms);
+    kept.insert(place, std::move(marker));
+  }
+  threads.erase(threads.begin());
+}
+
 class Merger {
  public:
   explicit Merger(Parts parts) : parts_(parts) {
@@ -47,7 +58,7 @@ class Merger {
       add_warnings(*part);
     }
     std::vector<Thread>& threads = merged_.threads;
-    if (threads.size() > 1 && is_idle(threads.front())) threads.erase(threads.begin());
+    if (threads.size() > 1 && is_idle(threads.front())) drop_first(threads);
     list_sources(merged_);
     note_missing_instructions(merged_);
     warnings_.append_to(merged_.warnings);

@@ -63,7 +63,7 @@ enum class MarkerKind : std::uint8_t {
   profiler,  // "Start profiling", "Stop profiling", `interrupted_marker`
   user,      // a mark
   call,      // one call of a traced function
-  trap,
+  trap,      // or a script's uncaught error
 };
 
 /// Names the marker by which a profile says that its program was cut short from outside.
@@ -75,6 +75,7 @@ struct Marker {
   double start_ms = 0;
   std::optional<double> end_ms;
 
+  bool is_interruption() const { return kind == MarkerKind::profiler && name == interrupted_marker; }
   bool operator==(const Marker&) const = default;
 };
 

@@ -42,8 +42,8 @@ void add_path(Changes& changes, std::size_t side, const CallPath& path) {
 const char* early_ending(const Profile& profile) {
   for (const Thread& thread : profile.threads) {
     for (const Marker& marker : thread.markers) {
-      if (marker.kind == MarkerKind::trap) return "trapped";
-      if (marker.kind == MarkerKind::profiler && marker.name == interrupted_marker) return "was interrupted";
+      if (marker.kind == MarkerKind::trap) return "ended in a trap or an uncaught error";
+      if (marker.is_interruption()) return "was interrupted";
     }
   }
   return nullptr;

@@ -205,7 +205,9 @@ EMSCRIPTEN_BINDINGS(profiling) {
       .function("tree", write_profile<formats::write_tree>)
       .function("firefox", write_profile<formats::write_firefox>)
       .function("write", write_export);
-#ifndef WASMSCOPE_EMBEDDED  // these need exceptions
+#ifndef WASMSCOPE_EMBEDDED  // these need exceptions, or a run of ours
+  emscripten::function("markInterruption", +[] { recorder().mark(interrupted_marker, MarkerKind::profiler); });
+  emscripten::function("markFailure", +[](std::string text) { recorder().mark(std::move(text), MarkerKind::trap); });
   emscripten::function("checkRequired", check_required);
   emscripten::function("watchSamples", watch_samples);
   emscripten::function("mergeProfiles", merge);

@@ -1,9 +1,10 @@
 // Runs a script on Lua, in an instance of its own that records into the core. Loaded at the first runLua().
 import { type Binary, toBytes } from '../bytes.js';
 import { binary, check, checkOptions, either, type Rules, text } from '../checks.js';
-import type { WithFiles } from '../core.js';
+import type { Core, WithFiles } from '../core.js';
 import { type Hooks, KINDS, MODES, wasmImports } from '../hooks.js';
 import { GuestFolder } from '../interpreter/folder.js';
+import { notingInterruption } from '../interruption.js';
 import { compileOwn, instantiateOwn } from '../load.js';
 import { guestOutput } from '../output.js';
 import { runInSlices } from '../pause.js';
@@ -80,10 +81,7 @@ function connectOutput({ FS }: Lua, fd: number, onBytes: (bytes: Uint8Array) => 
   FS.getStream(fd).stream_ops = { write };
 }
 
-export async function runLua(hooks: Hooks, source: string | Binary, options: LuaOptions): Promise<LuaResult> {
-  check('runLua: the source', source, either(text, binary));
-  checkOptions('runLua', options, RULES);
-  checkVariableNames('runLua', options.env);
+async function runScript(hooks: Hooks, source: string | Binary, options: LuaOptions): Promise<LuaResult> {
   const { name = 'script.lua', args = [], files = {}, stdin = '' } = options;
   const output = guestOutput(options);
   const lua = await loadLua(hooks, options.env);
@@ -110,4 +108,18 @@ export async function runLua(hooks: Hooks, source: string | Binary, options: Lua
   } finally {
     lua._close_script();
   }
+}
+
+export async function runLua(
+  core: Core,
+  hooks: Hooks,
+  source: string | Binary,
+  options: LuaOptions,
+): Promise<LuaResult> {
+  check('runLua: the source', source, either(text, binary));
+  checkOptions('runLua', options, RULES);
+  checkVariableNames('runLua', options.env);
+  const result = await notingInterruption(core, options, (noted) => runScript(hooks, source, noted));
+  if (result.error) core.markFailure(result.error.replace(/\n.*/s, ''));
+  return result;
 }

@@ -139,7 +139,7 @@ TEST_CASE("a figure that one profile lacks is not compared") {
 }
 
 TEST_CASE("a run that trapped is pointed out") {
-  CHECK_THAT(compare(build({}), version_1_profile()).warnings.at(0), ContainsSubstring("trapped in the second"));
+  CHECK_THAT(compare(build({}), version_1_profile()).warnings.at(0), ContainsSubstring("uncaught error in the second"));
 }
 
 TEST_CASE("so is one that was interrupted, but not a mark of that name") {
