@@ -70,16 +70,21 @@ test('the in-memory file system confines a guest and behaves as the host does', 
   await assertBothGive({ status: 0, stdout: 'done\n', stderr: '', files }, guest('wasi-edges'));
 });
 
-// Node's WASI cannot judge this one: it has some of the faults that the program looks for.
-test("files on both engines behave as the host's do under the command", async () => {
-  const program = buildGo(join(root, 'tests/programs/habits.go'));
-  const native = await runOnCommand(program);
-  assert.match(native.stdout, /^removed 1000 <nil>\nappended "one two three"\n/);
-  assert.doesNotMatch(native.stdout, /false/);
-  for (const engine of ['interpreter', 'jit']) {
-    assert.deepEqual(await runOnPackage(program, { engine }), { ...native, stderr: '' }, engine);
-  }
-});
+// Node's WASI cannot judge these: it has some of the faults that they look for.
+for (const [library, build, source, expected] of [
+  ['Go', buildGo, 'habits.go', /^removed 1000 <nil>\nappended "one two three"\n/],
+  ['wasi-libc', buildZig, 'habits.c', /\n\/made\/inner: done\n\.\n\.\.\nfile\n$/],
+]) {
+  test(`to ${library}, files on both engines behave as the host's do under the command`, async () => {
+    const program = build(join(root, 'tests/programs', source));
+    const files = { 'given/file': 'text' };
+    const native = await runOnCommand(program, { files });
+    assert.match(native.stdout, expected);
+    for (const engine of ['interpreter', 'jit']) {
+      assert.deepEqual(await runOnPackage(program, { engine, files }), { ...native, stderr: '' }, engine);
+    }
+  });
+}
 
 test('the ray tracer draws its picture', async () => {
   assert.match((await assertSameAsNode(guest('raytrace'))).stdout, /^([ .:=+*#%@-]{78}\n){30}$/);

@@ -26,8 +26,10 @@ export function buildGo(source) {
   return program;
 }
 
+/** A C file is linked with wasi-libc, which unlike Emscripten's library can open files through WASI. */
 export function buildZig(source) {
   const args = ['build-exe', source, '--name', 'program', '-target', 'wasm32-wasi', '-O', 'ReleaseSmall'];
+  if (source.endsWith('.c')) args.push('-lc');
   const built = join(cache, 'zig-build');
   const env = { ...process.env, ZIG_GLOBAL_CACHE_DIR: built, ZIG_LOCAL_CACHE_DIR: built };
   const folder = scratch();

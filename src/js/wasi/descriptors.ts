@@ -1,13 +1,11 @@
 // browser_wasi_shim's open files and folders, mended where a program would notice that they are not the host's.
-import { type File, type Inode, OpenDirectory, OpenFile, wasi } from '@bjorn3/browser_wasi_shim';
+import { Directory, type File, type Inode, OpenDirectory, OpenFile, wasi } from '@bjorn3/browser_wasi_shim';
 
 /** As on the interpreter. */
 const MAX_FILE_SIZE = 2n ** 30n;
 const ALL_RIGHTS = 2n ** 30n - 1n;
 const READ = BigInt(wasi.RIGHTS_FD_READ | wasi.RIGHTS_FD_READDIR);
 const WRITE = BigInt(wasi.RIGHTS_FD_WRITE | wasi.RIGHTS_FD_FILESTAT_SET_SIZE);
-/** The cookies before this are those of `.` and `..`. */
-const FIRST_ENTRY = 2n;
 
 const asksTo = (rights: bigint, right: number) => (rights & BigInt(right)) !== 0n;
 
@@ -81,14 +79,32 @@ export class FileDescriptor extends OpenFile {
   }
 }
 
+/** The shim knows few folders' parents. A root has none. */
+const parents = new WeakMap<Inode, Directory>();
+
+export function makeFolder(parent: Directory, name: string): Directory {
+  const folder = new Directory(new Map());
+  parent.contents.set(name, folder);
+  parents.set(folder, parent);
+  return folder;
+}
+
+function isWithin(folder: Directory | undefined, inode: Inode): boolean {
+  while (folder && folder !== inode) folder = parents.get(folder);
+  return folder !== undefined;
+}
+
+const withoutEndSlashes = (path: string) => path.replace(/(?<=[^/])\/+$/, '');
+const endsInDots = (path: string) => /(^|\/)\.\.?$/.test(withoutEndSlashes(path));
+
 class FolderDescriptor extends OpenDirectory {
   /** The shim would copy the folder for each entry, and skip one for each that is removed meanwhile. */
   #listing: [string, Inode][] | undefined;
 
   override fd_readdir_single(cookie: bigint) {
-    if (cookie === 0n || !this.#listing) this.#listing = [...this.dir.contents];
-    if (cookie < FIRST_ENTRY) return super.fd_readdir_single(cookie);
-    const [name = '', entry] = this.#listing[Number(cookie - FIRST_ENTRY)] ?? [];
+    const { dir } = this;
+    if (cookie === 0n || !this.#listing) this.#listing = [['.', dir], ['..', parents.get(dir) ?? dir], ...dir.contents];
+    const [name = '', entry] = this.#listing[Number(cookie)] ?? [];
     return { ret: 0, dirent: entry ? new wasi.Dirent(cookie + 1n, entry.ino, name, entry.stat().filetype) : null };
   }
 
@@ -109,16 +125,39 @@ class FolderDescriptor extends OpenDirectory {
   }
 
   override path_create_directory(path: string) {
-    return this.#has(path) ? wasi.ERRNO_EXIST : this.dir.create_entry_for_path(path.replace(/\/$/, ''), true).ret;
+    if (this.#find(path)) return wasi.ERRNO_EXIST;
+    const { ret, entry } = this.dir.create_entry_for_path(withoutEndSlashes(path), true);
+    if (entry) parents.set(entry, this.#folderOf(path) as Directory);
+    return ret;
   }
 
-  /** The shim renames by this too, and then passes `replaces`. */
-  override path_link(path: string, inode: Inode, replaces: boolean) {
-    return !replaces && this.#has(path) ? wasi.ERRNO_EXIST : super.path_link(path, inode, replaces);
+  /** The shim renames by this and path_link, and gives up if it cannot put back what it could not move. */
+  override path_unlink(path: string) {
+    return endsInDots(path) ? { ret: wasi.ERRNO_INVAL, inode_obj: null } : super.path_unlink(path);
   }
 
-  #has(path: string): boolean {
-    return this.path_lookup(path, 0).inode_obj !== null;
+  override path_link(path: string, inode: Inode, isRename: boolean) {
+    if (!isRename && this.#find(path)) return wasi.ERRNO_EXIST;
+    const folder = this.#folderOf(path);
+    if (endsInDots(path) || isWithin(folder, inode)) return wasi.ERRNO_INVAL;
+    const ret = super.path_link(inode instanceof Directory ? withoutEndSlashes(path) : path, inode, isRename);
+    if (ret === 0 && folder) parents.set(inode, folder);
+    return ret;
+  }
+
+  /** realpath() asks this of every step, and goes on only after EINVAL. */
+  override path_readlink(path: string) {
+    return { ret: this.path_lookup(path, 0).ret || wasi.ERRNO_INVAL, data: null };
+  }
+
+  #find(path: string): Inode | null {
+    return this.path_lookup(path, 0).inode_obj;
+  }
+
+  /** The shim takes `..` by the letter, so the path's last step need not exist. */
+  #folderOf(path: string): Directory | undefined {
+    const found = this.#find(`${path}/..`);
+    return found instanceof Directory ? found : undefined;
   }
 }
 

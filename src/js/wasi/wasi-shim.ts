@@ -10,7 +10,7 @@ import {
   wasi as wasiDefinitions,
 } from '@bjorn3/browser_wasi_shim';
 import type { Bytes } from '../core.js';
-import { FileDescriptor, RootDescriptor } from './descriptors.js';
+import { FileDescriptor, makeFolder, RootDescriptor } from './descriptors.js';
 import { pollOneoff } from './poll.js';
 import { FixedWorld, realWorld, type World } from './world.js';
 
@@ -39,10 +39,7 @@ function toFolder(files: Map<string, Uint8Array>): Directory {
     const steps = path.split('/');
     const name = steps.pop() as string;
     let folder = root;
-    for (const step of steps) {
-      if (!folder.contents.has(step)) folder.create_entry_for_path(step, true);
-      folder = folder.contents.get(step) as Directory;
-    }
+    for (const step of steps) folder = (folder.contents.get(step) as Directory | undefined) ?? makeFolder(folder, step);
     folder.contents.set(name, new File(content));
   }
   return root;
