@@ -18,9 +18,15 @@ export async function notingInterruption<Options extends Pick<RunOptions, 'onStd
       throw error;
     }
   };
+  if (signal?.aborted) note();
   signal?.addEventListener('abort', note);
   try {
-    return await run({ ...options, onStdout: onStdout && noting(onStdout), onStderr: onStderr && noting(onStderr) });
+    return await run({
+      __proto__: options,
+      ...options,
+      onStdout: onStdout && noting(onStdout),
+      onStderr: onStderr && noting(onStderr),
+    });
   } finally {
     signal?.removeEventListener('abort', note);
   }

@@ -1,6 +1,7 @@
 #include "profiler/merge.hpp"
 
 #include <algorithm>
+#include <cmath>
 #include <string>
 #include <unordered_map>
 #include <utility>
@@ -21,11 +22,14 @@ bool is_idle(const Thread& thread) {
   return thread.paths.empty() && std::ranges::all_of(thread.markers, is_ours);
 }
 
-/// A run in a worker is interrupted from the first thread, so another takes over those markers.
+/// A run in a worker is interrupted from the first thread, so the one that ended then takes over the marker.
 void drop_first(std::vector<Thread>& threads) {
-  std::vector<Marker>& kept = threads[1].markers;
   for (Marker& marker : threads[0].markers) {
     if (!marker.is_interruption()) continue;
+    const auto distance_ms = [&marker](const Thread& thread) {
+      return std::abs((thread.markers.empty() ? 0 : thread.markers.back().start_ms) - marker.start_ms);
+    };
+    std::vector<Marker>& kept = std::ranges::min_element(threads.begin() + 1, threads.end(), {}, distance_ms)->markers;
     const auto place = std::ranges::upper_bound(kept, marker.start_ms, {}, &Marker::start_ms);
     kept.insert(place, std::move(marker));
   }

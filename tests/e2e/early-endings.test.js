@@ -45,6 +45,10 @@ for (const [where, run] of Object.entries(RUNS)) {
     assert.match(await stopAndDiff(), INTERRUPTED);
 
     Module.startProfile();
+    await assert.rejects(run(true, { signal: AbortSignal.abort() }));
+    assert.match(await stopAndDiff(), INTERRUPTED);
+
+    Module.startProfile();
     await run(false, { signal: after.signal, onStdout() {} });
     after.abort();
     assert.equal(await stopAndDiff(), '');
@@ -59,6 +63,11 @@ test('the profile may be stopped straight after the abort', async () => {
   controller.abort();
   assert.match(await stopAndDiff(), INTERRUPTED);
   await ended;
+});
+
+test('options that are inherited still reach the run', async () => {
+  const { exitCode } = await Module.runLua('os.exit(tonumber(arg[1]))', Object.create({ args: [7] }));
+  assert.equal(exitCode, 7);
 });
 
 test('a Lua error counts unless it is caught, under the command and in the package', async () => {

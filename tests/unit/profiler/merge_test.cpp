@@ -85,6 +85,20 @@ TEST_CASE("a merge keeps each thread's lines and bytes, and lists each source on
   CHECK(profile.threads[2].heap == std::vector<HeapSample>{{21, 9}});
 }
 
+TEST_CASE("an idle first thread's interruption goes to the thread that ended then") {
+  World world({});
+  world.clock.true_ms = 1000;
+  world.recorder.start({});
+  world.clock.true_ms = 1061;
+  world.recorder.mark(interrupted_marker, MarkerKind::profiler);
+  const Profile profile =
+      merged({world.recorder.stop(), profile_from(1000, 0), profile_from(1050, 0), profile_from(1100, 0)});
+  REQUIRE(profile.threads.size() == 3);
+  for (std::size_t index = 0; index < 3; ++index) {
+    CHECK(std::ranges::any_of(profile.threads[index].markers, &Marker::is_interruption) == (index == 1));
+  }
+}
+
 TEST_CASE("functions that one profile tells apart stay apart in a merge") {
   Profile twins = profile_from(1000, 0);
   twins.functions.push_back(twins.functions[0]);
