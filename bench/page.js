@@ -1,5 +1,4 @@
 // How long the page takes to answer the user, on profiles of 10,000 functions.
-
 import { assemble } from '../tests/support/cli.js';
 import { chooseFile, manyFunctions, pick, pressRun, watchLongTasks } from '../tests/support/page.js';
 import { inBrowser } from './chromium.js';
