@@ -80,6 +80,7 @@ for (const [library, build, source, expected] of [
     const files = { 'given/file': 'text' };
     const native = await runOnCommand(program, { files });
     assert.match(native.stdout, expected);
+    assert.doesNotMatch(native.stdout, /false/);
     for (const engine of ['interpreter', 'jit']) {
       assert.deepEqual(await runOnPackage(program, { engine, files }), { ...native, stderr: '' }, engine);
     }
