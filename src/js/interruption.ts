@@ -21,6 +21,7 @@ export async function notingInterruption<Options extends Pick<RunOptions, 'onStd
   if (signal?.aborted) note();
   signal?.addEventListener('abort', note);
   try {
+    // Inherited options need the prototype; a worker is sent own properties alone, so those are copied too.
     return await run({
       __proto__: options,
       ...options,
