@@ -7,42 +7,44 @@
 
 namespace wasmscope {
 
+HeapLedger::Heap& HeapLedger::use_heap(Space space) {
+  used_last_ = {space, &heaps_[space]};
+  return *used_last_.second;
+}
+
 void HeapLedger::allocate(Space space, std::uint64_t address, std::uint64_t bytes, Caller caller,
                           std::string_view advice) {
-  Heap& heap = heaps_[space];
-  const auto [entry, is_new] = heap.blocks.try_emplace(address);
+  Heap& heap = heap_of(space);
+  Block& block = heap.blocks[address];
   // An allocator may give one address to all blocks of no size.
-  if (entry->second.bytes != 0 && loss_ == Loss::none) {
+  if (block.bytes != 0 && loss_ == Loss::none) {
     lose(Loss::frees, concat("an address was handed out twice, so a block was freed unseen",
                              advice.empty() ? ""
                                             : ". Name the function that frees with --allocator NAME=free (the "
                                               "allocators option), or if it was inlined, ",
                              advice));
   }
-  if (!is_new) subtract(heap, entry->second);
-  add(heap, entry->second = {bytes, caller});
+  subtract(heap, block);
+  add(heap, block = {bytes, caller});
   latest_space_ = space;
   latest_address_ = address;
 }
 
 void HeapLedger::withdraw_twin(Space space, std::uint64_t address, std::uint64_t bytes) {
   if (latest_address_ != address || latest_space_ == space || !has(latest_space_, address)) return;
-  const Block twin = heaps_[latest_space_].blocks[address];
+  const Block twin = heap_of(latest_space_).blocks[address];
   if (twin.bytes != bytes) return;
   release(latest_space_, address);
   charge(twin.caller, {.allocated = -bytes});
 }
 
 void HeapLedger::release(Space space, std::uint64_t address) {
-  Heap& heap = heaps_[space];
-  const auto entry = heap.blocks.find(address);
-  if (entry == heap.blocks.end()) return;
-  subtract(heap, entry->second);
-  heap.blocks.erase(entry);
+  Heap& heap = heap_of(space);
+  subtract(heap, heap.blocks.take(address));
 }
 
 void HeapLedger::resize(Space space, std::uint64_t address, std::uint64_t bytes, Caller caller) {
-  const Block before = heaps_[space].blocks[address];
+  const Block before = heap_of(space).blocks[address];
   last_resize_ = {address, before, peak_, highest_};
   release(space, address);
   allocate(space, address, bytes, caller);
@@ -51,7 +53,7 @@ void HeapLedger::resize(Space space, std::uint64_t address, std::uint64_t bytes,
 std::optional<std::uint64_t> HeapLedger::undo_resize(Space space) {
   const std::optional<Resize> resize = std::exchange(last_resize_, std::nullopt);
   if (!resize || !has(space, resize->address)) return std::nullopt;
-  Heap& heap = heaps_[space];
+  Heap& heap = heap_of(space);
   Block& block = heap.blocks[resize->address];
   subtract(heap, block);
   charge(block.caller, {.allocated = -block.bytes});
@@ -81,11 +83,12 @@ HeapLedger::Bytes HeapLedger::bytes_at(NodeId node, std::uint32_t offset) const 
   return found != by_offset_.end() ? unless_lost(found->second) : Bytes{};
 }
 
-void HeapLedger::grow(Space space, std::uint64_t bytes, Caller caller) { add(heaps_[space], {bytes, caller}); }
+void HeapLedger::grow(Space space, std::uint64_t bytes, Caller caller) { add(heap_of(space), {bytes, caller}); }
 
 void HeapLedger::close(Space space) {
-  live_ -= heaps_[space].live;
+  live_ -= heap_of(space).live;
   heaps_.erase(space);
+  used_last_.second = nullptr;
 }
 
 void HeapLedger::charge(Caller caller, Bytes bytes) {

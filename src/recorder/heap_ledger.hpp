@@ -5,10 +5,12 @@
 #include <string>
 #include <string_view>
 #include <unordered_map>
+#include <utility>
 #include <vector>
 
 #include "profile/profile.hpp"
 #include "profile/warnings.hpp"
+#include "recorder/address_map.hpp"
 #include "recorder/call_tree.hpp"
 
 namespace wasmscope {
@@ -45,6 +47,8 @@ class HeapLedger {
   static constexpr std::size_t max_samples = 20'000;
 
   explicit HeapLedger(double interval_ms) : period_ms_(interval_ms) {}
+  HeapLedger(const HeapLedger&) = delete;
+  HeapLedger& operator=(const HeapLedger&) = delete;
 
   /// If a block is still on record at this address, frees went unseen. `advice` says how to build the program then.
   void allocate(Space space, std::uint64_t address, std::uint64_t bytes, Caller caller, std::string_view advice = {});
@@ -56,7 +60,7 @@ class HeapLedger {
   void resize(Space space, std::uint64_t address, std::uint64_t bytes, Caller caller);
   /// Takes back a resize() that was the last entry, and returns its address.
   std::optional<std::uint64_t> undo_resize(Space space);
-  bool has(Space space, std::uint64_t address) { return heaps_[space].blocks.contains(address); }
+  bool has(Space space, std::uint64_t address) { return heap_of(space).blocks.find(address) != nullptr; }
   /// Bytes that are never freed, such as a memory's new pages.
   void grow(Space space, std::uint64_t bytes, Caller caller);
   /// Keeps the first reason for the greatest loss. It is a clause, such as "app.wasm frees blocks unseen".
@@ -85,7 +89,7 @@ class HeapLedger {
     Caller caller;
   };
   struct Heap {
-    std::unordered_map<std::uint64_t, Block> blocks;
+    AddressMap<Block> blocks;
     std::uint64_t live = 0;
   };
 
@@ -96,6 +100,10 @@ class HeapLedger {
     std::uint64_t highest;
   };
 
+  [[gnu::always_inline]] Heap& heap_of(Space space) {
+    return used_last_.second != nullptr && used_last_.first == space ? *used_last_.second : use_heap(space);
+  }
+  Heap& use_heap(Space space);
   void add(Heap& heap, Block block);
   void subtract(Heap& heap, Block block);
   /// Adds to the caller's figures. A sum may wrap, so this also subtracts.
@@ -104,6 +112,7 @@ class HeapLedger {
   void thin();
 
   std::unordered_map<Space, Heap> heaps_;
+  std::pair<Space, Heap*> used_last_;
   std::vector<Bytes> by_node_;
   std::unordered_map<std::uint64_t, Bytes> by_offset_;  // and node, in the high half
   std::uint64_t live_ = 0;

@@ -41,6 +41,22 @@ TEST_CASE("the ledger equals a plain model through random allocations, and its t
   CHECK(samples.back().live_bytes == live);
 }
 
+TEST_CASE("the map of addresses equals a plain one as it fills and empties") {
+  AddressMap<int> map;
+  std::map<std::uint64_t, int> model;
+  Random random(4);
+  for (int step = 1; step <= 60'000; ++step) {
+    const auto address = static_cast<std::uint64_t>(random.between(0, 4000)) << (step % 2 == 0 ? 4 : 32);
+    if (random.picks(step < 30'000 ? 4 : 1, 5)) {
+      map[address] = model[address] = step;
+    } else if (const auto taken = model.extract(address); map.take(address) != (taken ? taken.mapped() : 0)) {
+      FAIL("at step " << step);
+    }
+  }
+  CHECK(std::ranges::all_of(model, [&map](const auto& entry) { return *map.find(entry.first) == entry.second; }));
+  CHECK(map.find(1) == nullptr);
+}
+
 TEST_CASE("a finished program's blocks stay retained, but do not add to the next one's peak") {
   HeapLedger ledger(1);
   ledger.allocate(1, 16, 100, 0);
