@@ -54,6 +54,7 @@ For the suite truth:
   --program NAME              ${TRUTH_PROGRAMS.join(', ')}; repeatable (default: all)
   --host NAME                 ${TRUTH_HOSTS.join(', ')}; repeatable (default: all). isolated and ordinary are pages
   --mode MODE                 exact (default) or sample
+  --memory                    records bytes too
   --seconds N                 how long each run lasts (default: 1)
   --functions N               also lists the N functions that differ most, and the profile's warnings`;
 
@@ -81,6 +82,7 @@ function readOptions() {
       isolated: { type: 'boolean' },
       host: list,
       mode: { type: 'string', default: 'exact' },
+      memory: { type: 'boolean', default: false },
       seconds: { type: 'string', default: '1' },
       functions: { type: 'string', default: '0' },
       sessions: { type: 'string', default: '100' },
@@ -105,6 +107,7 @@ function readOptions() {
     browserPeers: (values['browser-peer'] ?? []).map(named),
     hosts: chosen('host', values.host, TRUTH_HOSTS),
     mode: chosen('mode', [values.mode], ['exact', 'sample'])[0],
+    memory: values.memory,
     ms: values.seconds * 1000,
     functions: Number(values.functions),
     sessions: Number(values.sessions),

@@ -5,7 +5,7 @@ import { root } from '../tests/support/cli.js';
 import { functionLayout } from './truth/function-layout.js';
 import { HOSTS, Hosts } from './truth/hosts.js';
 import { meanOf, score, sharesOfFunctions, sharesOfParts, sharesOfSampler, sharesOfTimes } from './truth/shares.js';
-import { MODULES, SCRIPT_PARTS, SCRIPTS } from './truth/workloads.js';
+import { MODULES, SCRIPTS } from './truth/workloads.js';
 
 export const TRUTH_PROGRAMS = [...Object.keys(MODULES), ...Object.keys(SCRIPTS)];
 export const TRUTH_HOSTS = Object.keys(HOSTS);
@@ -43,18 +43,18 @@ function moduleMethod(program) {
   };
 }
 
-/** @type {Method} */
-const SCRIPT_METHOD = {
+/** @returns {Method} */
+const scriptMethod = (program) => ({
   judgeTurn: async (host) => sharesOfTimes(await host.call('timePartsAlone')),
-  sharesOf: (profile) => sharesOfParts(profile, SCRIPT_PARTS),
+  sharesOf: (profile) => sharesOfParts(profile, SCRIPTS[program].parts),
   withTree: true,
-};
+});
 
-/** With no `mode` it is not profiled. */
-async function openWarm(hosts, hostName, program, mode) {
+/** With no `options` it is not profiled. */
+async function openWarm(hosts, hostName, program, options) {
   const host = await hosts.open(hostName);
-  await host.call('load', program, mode);
-  await host.call('warmUp', mode);
+  await host.call('load', program, options);
+  await host.call('warmUp', options);
   return host;
 }
 
@@ -65,9 +65,9 @@ function judgeRun(host, method) {
 }
 
 /** One profile of ours, which is idle between its turns. */
-async function startProfile(host, method, mode) {
+async function startProfile(host, method, options) {
   const worked = { runs: 0, ms: 0 };
-  await host.call('startProfile', mode);
+  await host.call('startProfile', options);
   return {
     worked,
     async takeTurn() {
@@ -84,17 +84,18 @@ async function startProfile(host, method, mode) {
 
 async function countCalls(hosts, program, method) {
   const host = await hosts.open('node');
-  await host.call('load', program, 'exact');
-  const profile = await startProfile(host, method, 'exact');
+  await host.call('load', program, {});
+  const profile = await startProfile(host, method, {});
   await profile.takeTurn();
   return (await profile.stop()).shares;
 }
 
 /** Resolves to a result for each host. The two kinds of page share the judge's runs. */
-async function measure({ plainHosts, judgeHosts }, program, { hosts, mode, ms }) {
+async function measure({ plainHosts, judgeHosts }, program, { hosts, mode, memory, ms }) {
+  const options = { mode, memory };
   // `record` does not see a script's own functions, and in sample mode it is the judge itself.
-  const hostNames = hosts.filter((name) => name !== 'record' || (program in MODULES && mode === 'exact'));
-  const method = program in MODULES ? moduleMethod(program) : SCRIPT_METHOD;
+  const hostNames = hosts.filter((name) => name !== 'record' || (program in MODULES && mode === 'exact' && !memory));
+  const method = program in MODULES ? moduleMethod(program) : scriptMethod(program);
   const counted =
     mode === 'exact' && !hostNames.includes('record') ? undefined : await countCalls(plainHosts, program, method);
   const judges = {};
@@ -110,10 +111,10 @@ async function measure({ plainHosts, judgeHosts }, program, { hosts, mode, ms })
         method,
       );
     judges[HOSTS[hostName].engine] ??= [await openJudge(), await openJudge()];
-    profiled.push(await openWarm(plainHosts, hostName, program, mode));
+    profiled.push(await openWarm(plainHosts, hostName, program, options));
   }
 
-  const profiles = await Promise.all(profiled.map((host) => startProfile(host, method, mode)));
+  const profiles = await Promise.all(profiled.map((host) => startProfile(host, method, options)));
   const [firstRuns, secondRuns] = [0, 1].map((i) => Object.values(judges).map((runs) => runs[i]));
   while (profiles.some(({ worked }) => worked.ms < ms)) {
     for (const run of [...firstRuns, ...profiles, ...secondRuns]) await run.takeTurn();

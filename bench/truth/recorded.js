@@ -34,7 +34,7 @@ export function openRecorded() {
     return JSON.parse((await replies.next()).value).value;
   }
   const own = {
-    load(program, mode) {
+    load(program, { mode }) {
       const command = [join(root, 'dist/command/main.js'), 'record', '--mode', mode, '-o', output];
       child = spawn('node', [...command, '--', 'node', import.meta.filename], { stdio: ['pipe', 'pipe', 'ignore'] });
       exited = once(child, 'exit');

@@ -1,5 +1,5 @@
 // Runs one workload inside a host. hosts.js calls these exports from outside, so they take and give plain data.
-import { MODULES, readBytes, SCRIPT_PARTS, SCRIPTS } from './workloads.js';
+import { MODULES, readBytes, SCRIPTS } from './workloads.js';
 
 /** V8 swaps optimised code in only at a function's next call, and compiles it in the background. */
 const WARM_UPS = 3;
@@ -10,19 +10,21 @@ const PAUSE_MS = 50;
 let Module;
 /** @type {(parts?: string[]) => unknown} Modules ignore the argument. */
 let work;
+let allParts = [];
 
 const createModule = async () => (await import('../../dist/index.js')).default();
 
-/** With no `mode` a module stays untouched, and wasmscope is not even loaded. */
-export async function load(name, mode) {
+/** With no profile `options` a module stays untouched, and wasmscope is not even loaded. */
+export async function load(name, options) {
   if (name in SCRIPTS) {
     Module = await createModule();
-    work = await SCRIPTS[name](Module);
+    allParts = SCRIPTS[name].parts;
+    work = await SCRIPTS[name].load(Module);
     return;
   }
-  if (mode) {
+  if (options) {
     Module = await createModule();
-    Module.intercept({ mode });
+    Module.intercept(options);
   }
   const run = await MODULES[name].load(await readBytes(MODULES[name].file));
   work = () => void run();
@@ -33,24 +35,24 @@ export async function repeat(atLeastMs) {
   const start = performance.now();
   let runs = 0;
   do {
-    await work(SCRIPT_PARTS);
+    await work(allParts);
     runs++;
   } while (performance.now() - start < atLeastMs);
   return { runs, ms: performance.now() - start };
 }
 
-/** With a `mode` it warms up under a profile, so that our own code is warm too. */
-export async function warmUp(mode) {
-  if (mode) Module.startProfile({ mode });
+/** With `options` it warms up under a profile, so that our own code is warm too. */
+export async function warmUp(options) {
+  if (options) Module.startProfile(options);
   for (let i = 0; i < WARM_UPS; i++) {
     await repeat(WARM_UP_MS);
     await new Promise((resolve) => setTimeout(resolve, PAUSE_MS));
   }
-  if (mode) await Module.stopProfile();
+  if (options) await Module.stopProfile();
 }
 
-export function startProfile(mode) {
-  Module.startProfile({ mode });
+export function startProfile(options) {
+  Module.startProfile(options);
 }
 
 /** Resolves to the profile's summary and, if asked for, its tree's `nodes`. */
@@ -66,8 +68,8 @@ export async function timePartsAlone() {
     await work(parts);
     return performance.now() - start;
   }
-  const emptyMs = await time([]);
+  const emptyMs = Math.min(await time([]), await time([]), await time([]));
   const times = {};
-  for (const part of SCRIPT_PARTS) times[part] = (await time([part])) - emptyMs;
+  for (const part of allParts) times[part] = (await time([part])) - emptyMs;
   return times;
 }

@@ -44,28 +44,34 @@ export const MODULES = {
   'sql.js': { file: 'node_modules/sql.js/dist/sql-wasm.wasm', load: loadSqlJs },
 };
 
-/** The functions that each script has. */
-export const SCRIPT_PARTS = ['slow_builtin', 'quick_builtins', 'arithmetic', 'tiny_calls'];
+const luaScript = (name) => async (Module) => {
+  const source = await readText(`bench/scripts/${name}`);
+  return async (args) => {
+    const { exitCode, error } = await Module.runLua(source, { name, args });
+    if (exitCode !== 0) throw new Error(`${name} failed: ${error}`);
+  };
+};
+
+const pythonScript = (filename) => async (Module) => {
+  const { loadPyodide } = await import(inCheckout('node_modules/pyodide/pyodide.mjs'));
+  const { profilePyodide } = await import(inCheckout('dist/pyodide/index.js'));
+  const pyodide = await loadPyodide();
+  pyodide.runPython(await readText(`bench/scripts/${filename}`), { filename });
+  profilePyodide(Module, pyodide);
+  const run = pyodide.globals.get('run');
+  return (parts) => run(...parts);
+};
+
+const inBothLanguages = (name, parts) => ({
+  [`${name}.lua`]: { parts, load: luaScript(`${name}.lua`) },
+  [`${name}.py`]: { parts, load: pythonScript(`${name}.py`) },
+});
 
 /**
- * Each is given our `Module`, and resolves to a function that runs the named parts in turns.
- * @type {Record<string, (Module: import('wasmscope').Module) => Promise<(parts: string[]) => unknown>>}
+ * `load` is given our `Module`, and resolves to a function that runs the named ones of the script's `parts` in turns.
+ * @type {Record<string, {parts: string[], load(Module: import('wasmscope').Module): Promise<(parts: string[]) => unknown>}>}
  */
 export const SCRIPTS = {
-  async 'parts.lua'(Module) {
-    const source = await readText('bench/scripts/parts.lua');
-    return async (args) => {
-      const { exitCode, error } = await Module.runLua(source, { name: 'parts.lua', args });
-      if (exitCode !== 0) throw new Error(`parts.lua failed: ${error}`);
-    };
-  },
-  async 'parts.py'(Module) {
-    const { loadPyodide } = await import(inCheckout('node_modules/pyodide/pyodide.mjs'));
-    const { profilePyodide } = await import(inCheckout('dist/pyodide/index.js'));
-    const pyodide = await loadPyodide();
-    pyodide.runPython(await readText('bench/scripts/parts.py'), { filename: 'parts.py' });
-    profilePyodide(Module, pyodide);
-    const run = pyodide.globals.get('run');
-    return (parts) => run(...parts);
-  },
+  ...inBothLanguages('parts', ['slow_builtin', 'quick_builtins', 'arithmetic', 'tiny_calls']),
+  ...inBothLanguages('allocating', ['still', 'numbers', 'objects', 'builtin', 'deep']),
 };
