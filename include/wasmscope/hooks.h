@@ -31,6 +31,8 @@ typedef uint32_t wasmscope_stack;
 /// Keeps apart the blocks of interpreters that may use the same addresses.
 typedef uint32_t wasmscope_heap;
 #define WASMSCOPE_MAIN_HEAP 0u
+/// A chain of calls, for the length of one profile. 0 is the empty one.
+typedef uint32_t wasmscope_path;
 
 typedef enum {
   WASMSCOPE_SCRIPT,    ///< Runs in the interpreter, which polls.
@@ -60,6 +62,9 @@ WASMSCOPE_HOOK(uint32_t wasmscope_flags(wasmscope_function function), { return 0
 WASMSCOPE_HOOK(void wasmscope_set_overhead(wasmscope_function function, double call_ns, double step_ns), {})
 /// The same for each line that it reports.
 WASMSCOPE_HOOK(void wasmscope_set_line_overhead(wasmscope_function function, double line_ns), {})
+/// The same for each wasmscope_allocate() or wasmscope_free() while it runs, and for each of its
+/// wasmscope_memory_steps(). These apply in sample mode too.
+WASMSCOPE_HOOK(void wasmscope_set_memory_overhead(wasmscope_function function, double block_ns, double step_ns), {})
 /// Whether the running profile will use those figures. One that has the interpreter's own functions too will not.
 WASMSCOPE_HOOK(int wasmscope_wants_overhead(void), { return 0; })
 /// While `on`, the hooks do their work but record nothing, so that an interpreter can time them. Calls that are entered
@@ -107,7 +112,13 @@ WASMSCOPE_HOOK(void wasmscope_stack_destroy(wasmscope_stack stack), {})
 /// Both ignore a null block, and do nothing unless the running profile wants memory.
 WASMSCOPE_HOOK(void wasmscope_allocate(wasmscope_heap heap, const void* block, size_t size), {})
 WASMSCOPE_HOOK(void wasmscope_free(wasmscope_heap heap, const void* block), {})
-/// Whether the running profile does. In a watcher: the one that is about to start or stop.
+/// For an interpreter that does not report every call, and so reads its stack at an allocation. The first adds a call
+/// to a path, and the second charges a block to one.
+WASMSCOPE_HOOK(wasmscope_path wasmscope_callee_path(wasmscope_path caller, wasmscope_function function), { return 0; })
+WASMSCOPE_HOOK(void wasmscope_allocate_at(wasmscope_path path, wasmscope_heap heap, const void* block, size_t size), {})
+/// The innermost call has done more work to catch its blocks. A step is about one cycle of the processor.
+WASMSCOPE_HOOK(void wasmscope_memory_steps(uint32_t steps), {})
+/// Whether the running profile wants memory. In a watcher: the one that is about to start or stop.
 WASMSCOPE_HOOK(int wasmscope_wants_memory(void), { return 0; })
 WASMSCOPE_HOOK(wasmscope_heap wasmscope_heap_create(void), { return 0; })
 /// Call it before the interpreter is torn down. Its blocks stay retained, and no longer add to the live bytes.

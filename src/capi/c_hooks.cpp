@@ -62,6 +62,7 @@ Recorder& hooked_recorder() {
 }  // namespace wasmscope
 
 using wasmscope::live_tracker;
+using wasmscope::OverheadTally;
 using wasmscope::tracker;
 
 wasmscope_function wasmscope_register_variant(const char* name, const char* file, uint32_t line, wasmscope_kind kind,
@@ -78,10 +79,17 @@ WASMSCOPE_EXPORT uint32_t wasmscope_flags(wasmscope_function function) {
 }
 
 WASMSCOPE_EXPORT void wasmscope_set_overhead(wasmscope_function function, double call_ns, double step_ns) {
-  WASMSCOPE_HERE_OR_THERE(tracker().set_overhead(function, call_ns, step_ns), function, call_ns, step_ns);
+  WASMSCOPE_HERE_OR_THERE((tracker().set_cost(function, OverheadTally::call, call_ns),
+                           tracker().set_cost(function, OverheadTally::polled_step, step_ns)),
+                          function, call_ns, step_ns);
 }
 WASMSCOPE_EXPORT void wasmscope_set_line_overhead(wasmscope_function function, double line_ns) {
-  WASMSCOPE_HERE_OR_THERE(tracker().set_line_overhead(function, line_ns), function, line_ns);
+  WASMSCOPE_HERE_OR_THERE(tracker().set_cost(function, OverheadTally::line, line_ns), function, line_ns);
+}
+WASMSCOPE_EXPORT void wasmscope_set_memory_overhead(wasmscope_function function, double block_ns, double step_ns) {
+  WASMSCOPE_HERE_OR_THERE((tracker().set_cost(function, OverheadTally::block, block_ns),
+                           tracker().set_cost(function, OverheadTally::memory_step, step_ns)),
+                          function, block_ns, step_ns);
 }
 WASMSCOPE_EXPORT int wasmscope_wants_overhead() { WASMSCOPE_HERE_OR_THERE(tracker().was_hosted() ? 0 : 1); }
 WASMSCOPE_EXPORT void wasmscope_rehearse(int on) { WASMSCOPE_HERE_OR_THERE(tracker().rehearse(on != 0), on); }
@@ -126,6 +134,16 @@ WASMSCOPE_EXPORT void wasmscope_allocate(wasmscope_heap heap, const void* block,
 }
 WASMSCOPE_EXPORT void wasmscope_free(wasmscope_heap heap, const void* block) {
   WASMSCOPE_HERE_OR_THERE(tracker().free(heap, reinterpret_cast<std::uintptr_t>(block)), heap, block);
+}
+WASMSCOPE_EXPORT wasmscope_path wasmscope_callee_path(wasmscope_path caller, wasmscope_function function) {
+  WASMSCOPE_HERE_OR_THERE(tracker().callee_path(caller, function), caller, function);
+}
+WASMSCOPE_EXPORT void wasmscope_allocate_at(wasmscope_path path, wasmscope_heap heap, const void* block, size_t size) {
+  WASMSCOPE_HERE_OR_THERE(tracker().allocate_at(path, heap, reinterpret_cast<std::uintptr_t>(block), size), path, heap,
+                          block, size);
+}
+WASMSCOPE_EXPORT void wasmscope_memory_steps(uint32_t steps) {
+  WASMSCOPE_HERE_OR_THERE(tracker().count_memory_steps(steps), steps);
 }
 void wasmscope_no_memory(const char* reason) {
   WASMSCOPE_HERE_OR_THERE(tracker().deny_memory(wasmscope::or_empty(reason)), reason);

@@ -1,7 +1,6 @@
 #include "capi/tracker.hpp"
 
 #include <algorithm>
-#include <cmath>
 #include <limits>
 
 #include "base/error.hpp"
@@ -36,14 +35,12 @@ InstrumentationFlags Tracker::flags(wasmscope_function function) {
   return recorder_.flags(functions_[function].id);
 }
 
-void Tracker::set_overhead(wasmscope_function function, double call_ns, double step_ns) {
-  if (function == 0 || function >= function_count_) return;
-  const auto in_ms = [](double ns) { return ns > 0 && std::isfinite(ns) ? ns / 1e6 : 0; };
-  unit_overheads_.resize(function_by_id_.size());
-  unit_overheads_[functions_[function].id] = {in_ms(call_ns), in_ms(step_ns)};
+void Tracker::set_cost(wasmscope_function function, OverheadTally::Kind kind, double ns) {
+  if (function != 0 && function < function_count_) tally_.set_unit(functions_[function].id, kind, ns);
 }
 
 void Tracker::rehearse(bool on) {
+  enter_blocks_in_ledger();
   if (std::exchange(is_rehearsing_, on) == on || !recorder_.is_profiling()) return;
   if (on) ran_before_rehearsal_ = state_ != State::idle;
   rest();
@@ -54,18 +51,7 @@ void Tracker::rehearse(bool on) {
 
 std::vector<Overhead> Tracker::overheads(const CallTree& tree) const {
   // A host's timer finds the cost of the hooks by itself.
-  if ((unit_overheads_.empty() && line_overheads_ms_.empty()) || was_hosted_) return {};
-  std::vector<Overhead> all(tree.nodes().size());
-  for (const CallNode& node : tree.nodes()) {
-    if (node.function() >= unit_overheads_.size()) continue;
-    const Overhead& unit = unit_overheads_[node.function()];
-    all[node.id] = {unit.calls_ms * static_cast<double>(node.calls),
-                    unit.steps_ms * static_cast<double>(node.polled_steps)};
-  }
-  for (std::uint32_t reached = 0; reached < times_reached_.size(); ++reached) {
-    all[lines_reached_.pairs()[reached].first].steps_ms += line_overhead_ms(reached);
-  }
-  return all;
+  return was_hosted_ ? std::vector<Overhead>() : tally_.by_path(tree);
 }
 
 wasmscope_token Tracker::enter_slowly(wasmscope_function function, bool seeded, std::uint32_t size) {
@@ -204,7 +190,7 @@ void Tracker::pause() {
 }
 
 void Tracker::pause_late() {
-  if (state_ == State::running || state_ == State::timing) hooks_.discard_time();
+  if (is_on_the_clock()) hooks_.discard_time();
   pause();
 }
 
@@ -274,10 +260,8 @@ void Tracker::destroy_stack(wasmscope_stack stack) {
   free_stacks_.push_back(stack);
 }
 
-/// An interpreter that reads its stack at allocations switches to a copy, which would cut each traced call to pieces.
 wasmscope_mode Tracker::mode_for(const ProfileOptions& options) const {
-  const bool is_traced_with_memory = wants_memory_ && !options.trace.empty();
-  return recorder_.counts_calls(options) || wants_lines_ || is_traced_with_memory ? WASMSCOPE_EXACT : WASMSCOPE_SAMPLE;
+  return recorder_.counts_calls(options) || wants_lines_ ? WASMSCOPE_EXACT : WASMSCOPE_SAMPLE;
 }
 
 void Tracker::watch(wasmscope_watcher watcher, void* context) {
@@ -304,21 +288,22 @@ void Tracker::profile_will_change(const ProfileOptions* options) {
   }
   if (state_ == State::timing) end_timing();
   enter_blocks_in_ledger();
-  report_line_overheads();
+  if (!was_hosted_) tally_.tell_lines(hooks_);
 }
 
 void Tracker::flags_changed() {
   if (!recorder_.is_profiling()) {
     if (!is_hosted()) rest();
     state_ = State::off;
-    wants_memory_ = wants_lines_ = has_offered_lines_ = has_blocks_ = was_hosted_ = false;
-    lines_reached_ = {};
-    times_reached_.clear();
+    wants_memory_ = records_blocks_ = wants_lines_ = has_offered_lines_ = has_blocks_ = was_hosted_ = false;
+    waiting_count_ = highest_path_ = 0;
+    tally_.forget_counts();
     early_denials_.clear();
     return fence();
   }
   ++profile_;
-  wants_memory_ = hooks_.heap() != nullptr;
+  wants_memory_ = records_blocks_ = hooks_.heap() != nullptr;
+  if (records_blocks_) waiting_blocks_.resize(blocks_per_batch);
   wants_lines_ = hooks_.options()->lines == true;
   if (!live_heaps_.empty()) hooks_.offer(Feature::memory);
   for (std::string& reason : std::exchange(early_denials_, {})) hooks_.deny(Feature::memory, std::move(reason));

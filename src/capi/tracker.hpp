@@ -6,7 +6,7 @@
 #include <utility>
 #include <vector>
 
-#include "base/interner.hpp"
+#include "capi/overhead_tally.hpp"
 #include "recorder/function_registry.hpp"
 #include "recorder/hooks.hpp"
 #include "recorder/script_host.hpp"
@@ -24,8 +24,7 @@ class Tracker final : public Runtime {
 
   wasmscope_function add(const FunctionInfo& function, bool is_listed, std::uint32_t variant);
   InstrumentationFlags flags(wasmscope_function function);
-  void set_overhead(wasmscope_function function, double call_ns, double step_ns);
-  void set_line_overhead(wasmscope_function function, double line_ns);
+  void set_cost(wasmscope_function function, OverheadTally::Kind kind, double ns);
   void rehearse(bool on);
 
   [[gnu::always_inline]] wasmscope_token enter(wasmscope_function function) {
@@ -85,8 +84,25 @@ class Tracker final : public Runtime {
   bool wants_memory() const { return wants_memory_ && !is_rehearsing_; }
   wasmscope_heap create_heap();
   void destroy_heap(wasmscope_heap heap);
-  void allocate(wasmscope_heap heap, std::uint64_t address, std::uint64_t size);
-  void free(wasmscope_heap heap, std::uint64_t address);
+  wasmscope_path callee_path(wasmscope_path caller, wasmscope_function function);
+  [[gnu::always_inline]] void allocate(wasmscope_heap heap, std::uintptr_t address, std::size_t size) {
+    if (!records_blocks_ || address == 0) return;
+    if (state_ == State::running && depth() != 0 && !function_at(depth()).is_builtin) {
+      note_block(address, size, heap, hooks_.current_frame().node->id);
+    } else {
+      note_block_slowly(address, size, heap, BlockEvent::innermost);
+    }
+  }
+  void allocate_at(wasmscope_path path, wasmscope_heap heap, std::uintptr_t address, std::size_t size);
+  [[gnu::always_inline]] void free(wasmscope_heap heap, std::uintptr_t address) {
+    if (!records_blocks_) return;
+    may_batch() ? note_block(address, 0, heap, BlockEvent::freed)
+                : note_block_slowly(address, 0, heap, BlockEvent::freed);
+  }
+  void count_memory_steps(std::uint32_t steps) {
+    if (records_blocks_ && may_batch()) note_block(0, steps, 0, BlockEvent::steps);
+    if (state_ == State::hosted) host().allow_for_steps(steps);
+  }
   void deny_memory(std::string reason);
 
   void watch(wasmscope_watcher watcher, void* context);
@@ -135,15 +151,18 @@ class Tracker final : public Runtime {
     std::vector<std::uint32_t> lines;  // by depth, the latest that was reached there
   };
 
-  /// An allocation or a free.
+  /// An allocation, a free, or `size` steps of the work to catch those.
   struct BlockEvent {
-    static constexpr NodeId freed = ~NodeId{0};
+    static constexpr NodeId freed = ~NodeId{0}, steps = freed - 1, innermost = freed - 2;
 
-    std::uint64_t address;
-    std::uint64_t size;
+    std::uintptr_t address;
+    std::size_t size;
     wasmscope_heap heap;
-    NodeId path;
+    NodeId path;     // that gets the bytes, or one of the above
+    NodeId running;  // that got the time
+    std::uint32_t line;
   };
+  static constexpr std::uint32_t blocks_per_batch = 4096;
 
   Work work() const override { return 0; }
   bool counts_instructions() const override { return false; }
@@ -170,13 +189,24 @@ class Tracker final : public Runtime {
   bool exists(wasmscope_stack stack) const { return stack < stacks_.size() && stacks_[stack] != nullptr; }
 
   Stack& stack() const { return *stacks_[current()]; }
-  Function& function_at(std::uint32_t depth) { return functions_[frames_[depth].function]; }
+  [[gnu::always_inline]] Function& function_at(std::uint32_t depth) { return functions_[frames_[depth].function]; }
   /// A function that stands for no code.
   FunctionId add_own(const std::string& name);
   static HeapLedger::Space space_of(wasmscope_heap heap);
   NodeId allocating_path();
-  void note_block(const BlockEvent& event);
+  NodeId outside_path();
+  /// The ledger's work would count for the functions that allocate, so it is done in batches, off the clock.
+  [[gnu::always_inline]] void note_block(std::uintptr_t address, std::size_t size, wasmscope_heap heap, NodeId path) {
+    const StackFrame& running = hooks_.current_frame();
+    waiting_blocks_[waiting_count_] = {address, size, heap, path, running.node->id, running.line()};
+    if (++waiting_count_ == blocks_per_batch) enter_blocks_in_ledger();
+  }
+  [[gnu::always_inline]] bool is_on_the_clock() const { return state_ == State::running || state_ == State::timing; }
+  /// A host may have entered the same block, and must not enter another before the twin is withdrawn.
+  [[gnu::always_inline]] bool may_batch() const { return is_on_the_clock() || is_rehearsing_; }
+  void note_block_slowly(std::uintptr_t address, std::size_t size, wasmscope_heap heap, NodeId path);
   void enter_blocks_in_ledger();
+  void enter_in_ledger(const BlockEvent& event, HeapLedger& ledger);
 
   void push(wasmscope_function function, Hooks::Token below);
   /// Sets the limits of the inline paths. It follows every change of the state or of the stack that they did not make.
@@ -203,8 +233,6 @@ class Tracker final : public Runtime {
   std::uint32_t poll_host();
   void change_sides(ScriptHost* next);
   wasmscope_mode mode_for(const ProfileOptions& options) const;
-  double line_overhead_ms(std::uint32_t reached) const;
-  void report_line_overheads();
   void run();
   void rest();
   void time_builtin(Function& builtin, std::uint32_t size);
@@ -233,13 +261,13 @@ class Tracker final : public Runtime {
 
   bool wants_lines_ = false;
   bool has_offered_lines_ = false;
-  PairInterner lines_reached_;             // a NodeId and a line
-  std::vector<double> times_reached_;      // by those
-  std::vector<double> line_overheads_ms_;  // by FunctionId
 
   bool wants_memory_ = false;
-  bool has_blocks_ = false;  // in this profile
+  bool records_blocks_ = false;  // not yet in the watchers of a profile that is about to start
+  bool has_blocks_ = false;      // in this profile
   std::vector<BlockEvent> waiting_blocks_;
+  std::uint32_t waiting_count_ = 0;
+  wasmscope_path highest_path_ = 0;  // that this profile has handed out
   FunctionId outside_ = no_function;
   wasmscope_heap heaps_made_ = 0;
   std::vector<wasmscope_heap> live_heaps_;
@@ -247,7 +275,7 @@ class Tracker final : public Runtime {
 
   Recorder& recorder_;
   std::vector<wasmscope_function> function_by_id_;
-  std::vector<Overhead> unit_overheads_;  // of one call and one step, by FunctionId
+  OverheadTally tally_;
   std::vector<std::unique_ptr<Stack>> stacks_;
   std::vector<wasmscope_stack> free_stacks_;
   std::vector<std::pair<wasmscope_watcher, void*>> watchers_;

@@ -34,6 +34,7 @@ export interface CoreProfileOptions {
   onSpans: ((spans: Float64Array) => void) | undefined;
   /** The address of a function that reads a cell of the timer's memory, or 0. */
   readTimer: number;
+  movePosition: number;
   /** Called every few milliseconds while a guest runs. */
   onProgress: (() => void) | undefined;
 }

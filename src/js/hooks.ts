@@ -21,6 +21,7 @@ export interface WasmHooks {
   flags(id: number): number;
   setOverhead(id: number, callNs: number, stepNs: number): void;
   setLineOverhead(id: number, lineNs: number): void;
+  setMemoryOverhead(id: number, blockNs: number, stepNs: number): void;
   wantsOverhead(): 0 | 1;
   rehearse(isOn: boolean): void;
   enter(id: number): bigint;
@@ -41,6 +42,9 @@ export interface WasmHooks {
   /** An address is any 32-bit number but 0 that is unique among the heap's live blocks. Heap 0 always exists. */
   allocate(heap: number, address: number, size: number): void;
   free(heap: number, address: number): void;
+  calleePath(caller: number, id: number): number;
+  allocateAt(path: number, heap: number, address: number, size: number): void;
+  memorySteps(steps: number): void;
   wantsMemory(): 0 | 1;
   createHeap(): number;
   destroyHeap(heap: number): void;
@@ -73,6 +77,7 @@ const WASM_HOOKS: Record<keyof WasmHooks, string> = {
   flags: 'wasmscope_flags',
   setOverhead: 'wasmscope_set_overhead',
   setLineOverhead: 'wasmscope_set_line_overhead',
+  setMemoryOverhead: 'wasmscope_set_memory_overhead',
   wantsOverhead: 'wasmscope_wants_overhead',
   rehearse: 'wasmscope_rehearse',
   enter: 'wasmscope_enter',
@@ -92,6 +97,9 @@ const WASM_HOOKS: Record<keyof WasmHooks, string> = {
   destroyStack: 'wasmscope_stack_destroy',
   allocate: 'wasmscope_allocate',
   free: 'wasmscope_free',
+  calleePath: 'wasmscope_callee_path',
+  allocateAt: 'wasmscope_allocate_at',
+  memorySteps: 'wasmscope_memory_steps',
   wantsMemory: 'wasmscope_wants_memory',
   createHeap: 'wasmscope_heap_create',
   destroyHeap: 'wasmscope_heap_destroy',

@@ -78,6 +78,7 @@ export class Profiler {
       hostCapabilities: hostCapabilities(),
       onSpans: track?.draw.bind(track),
       readTimer: this.timer?.reader ?? 0,
+      movePosition: this.timer?.mover ?? 0,
       onProgress: thread?.onProgress,
     };
     if (thread) {

@@ -8,6 +8,8 @@ import { type NodeThreads, nodeThreads } from './workers/node.js';
 export interface Timer {
   /** The address of a function that reads a cell without entering JavaScript. */
   readonly reader: number;
+  /** And of one that sets the position, and returns the one before. */
+  readonly mover: number;
   /** Rewritten code imports this, to keep its position there. */
   readonly memory: WebAssembly.Memory;
   /** Ticks about this often. With no argument it rests. */
@@ -51,14 +53,16 @@ const TICK_FOR_EVER = `(cells) => {
   }
 }`;
 
-// biome-ignore format: one section to a line
-const READER = Uint8Array.of(
+// biome-ignore format: a section or a function to a line
+const ACCESSORS = Uint8Array.of(
   0, 0x61, 0x73, 0x6d, 1, 0, 0, 0,
   1, 6, 1, 0x60, 1, 0x7f, 1, 0x7f, //      (type (func (param i32) (result i32)))
   2, 9, 1, 1, 0x74, 1, 0x6d, 2, 3, 1, 1, // (import "t" "m" (memory 1 1 shared))
-  3, 2, 1, 0, //                           (func (type 0)
-  7, 5, 1, 1, 0x72, 0, 0, //                 (export "r")
-  10, 13, 1, 11, 0, 0x20, 0, 0x41, 2, 0x74, 0xfe, 0x10, 2, 0, 0x0b, // (i32.atomic.load (i32.shl (local.get 0) (i32.const 2))))
+  3, 3, 2, 0, 0, //                        two functions of that type
+  7, 9, 2, 1, 0x72, 0, 0, 1, 0x6d, 0, 1, // exported as "r" and "m"
+  10, 28, 2,
+  11, 0, 0x20, 0, 0x41, 2, 0x74, 0xfe, 0x10, 2, 0, 0x0b, // (i32.atomic.load (i32.shl (local.get 0) (i32.const 2)))
+  14, 0, 0x41, 4 * POSITION, 0x28, 2, 0, 0x41, 4 * POSITION, 0x20, 0, 0x36, 2, 0, 0x0b, // (i32.load …) (i32.store … (local.get 0))
 );
 
 const { Instance, Module } = native;
@@ -129,8 +133,10 @@ export function startTimerInNode(core: Core): Timer | undefined {
 function connect(core: Core, memory: WebAssembly.Memory, worker: Thread): Timer {
   const cells = new Int32Array(memory.buffer);
   let restingMs = 0;
+  const { exports } = new Instance(new Module(ACCESSORS), { t: { m: memory } });
   const timer: Timer = {
-    reader: core.wasmTable.grow(1, new Instance(new Module(READER), { t: { m: memory } }).exports.r),
+    reader: core.wasmTable.grow(1, exports.r),
+    mover: core.wasmTable.grow(1, exports.m),
     memory,
     setInterval(ms = restingMs) {
       Atomics.store(cells, INTERVAL_US, ms * 1000);

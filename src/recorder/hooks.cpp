@@ -262,4 +262,22 @@ double Hooks::end_import(bool is_hook) {
   return now_ms - participant_->import_start_ms;
 }
 
+Chore::Chore(Hooks& hooks) : hooks_(hooks) {
+  if (!hooks.session().has_timer()) {
+    if (!hooks.in_slice_ || !hooks.session().call_timer().chores().is_timed()) return;
+    method_ = Method::by_clock;
+    start_ms_ = hooks.now_ms();
+  } else if (hooks.counting_ == Hooks::Counting::by_hooks && !has_ticked()) {
+    method_ = Method::by_tick;  // the other runtimes tell the timer themselves where they are
+  }
+}
+
+Chore::~Chore() {
+  if (method_ == Method::by_clock) hooks_.session().call_timer().chores().note(hooks_.now_ms() - start_ms_);
+  if (method_ != Method::by_tick || !has_ticked()) return;
+  hooks_.timer_.skip();
+  hooks_.alarm_.set_tick(false);
+  hooks_.sample(hooks_.read_clock(), false);
+}
+
 }  // namespace wasmscope

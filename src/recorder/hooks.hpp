@@ -185,6 +185,11 @@ class Hooks {
   HeapLedger* heap() const;
   /// The current call path. Only while a profile runs.
   CallNode& current_node();
+  /// The innermost frame, with its node. Likewise.
+  [[gnu::always_inline]] StackFrame& current_frame() {
+    if (counted_tree_ == nullptr && !stack_.top().has(StackFrame::resolved)) current_node();
+    return stack_.top();
+  }
   /// The path that was current when the live call with this token was made. Likewise.
   CallNode& node_below(Token token) {
     current_node();
@@ -204,6 +209,7 @@ class Hooks {
   double end_import(bool is_hook = false);
 
  private:
+  friend class Chore;
   friend class Recorder;
 
   [[gnu::always_inline]] void count_work_in(CallNode& node, Work now) {
@@ -238,6 +244,25 @@ class Hooks {
   bool in_slice_ = false;
   bool in_import_ = false;
   bool ticked_before_import_ = false;
+};
+
+/// While it lives, the runtime does a brief work of its own, such as recording a block, whose time is nobody's. Such
+/// work comes too often for Hooks::off_the_clock(). Only while a profile runs.
+class Chore {
+ public:
+  explicit Chore(Hooks& hooks);
+  ~Chore();
+  Chore(const Chore&) = delete;
+  Chore& operator=(const Chore&) = delete;
+
+ private:
+  enum class Method : std::uint8_t { none, by_clock, by_tick };
+
+  bool has_ticked() const { return hooks_.alarm_.has_tick() || hooks_.timer_.has_ticked(); }
+
+  Hooks& hooks_;
+  Method method_ = Method::none;
+  double start_ms_ = 0;
 };
 
 }  // namespace wasmscope

@@ -28,9 +28,10 @@ struct ProfileOptions {
   std::optional<bool> lines;       // by default, those that a runtime counts unasked
   bool coverage = false;           // also gives Profile::coverage
   bool memory = false;
-  std::vector<std::string> allocators;  // NAME or NAME=KIND, beside those that toolchains name; they imply `memory`
-  SpanSink* spans = nullptr;            // must outlive the profile
-  ReadTimer read_timer = nullptr;       // a timer to follow, in place of the Recorder's trigger
+  std::vector<std::string> allocators;   // NAME or NAME=KIND, beside those that toolchains name; they imply `memory`
+  SpanSink* spans = nullptr;             // must outlive the profile
+  ReadTimer read_timer = nullptr;        // a timer to follow, in place of the Recorder's trigger
+  MovePosition move_position = nullptr;  // that timer's
   /// Called from a poll every few milliseconds, even if the guest never yields. It may take a snapshot, and must not
   /// start or stop a profile. Its time is nobody's.
   std::function<void()> on_progress;

@@ -25,7 +25,12 @@ class ScriptHost {
   /// These two are about the running call.
   virtual void poll_script(bool is_due) = 0;
   virtual void set_script_line(std::uint32_t line) = 0;
-  /// The profile's path for the innermost live call of the function, or else for the running call.
+  /// The time between these two goes to recording a block, and is nobody's.
+  virtual void begin_block() = 0;
+  virtual void end_block() {}
+  /// Callbacks that the guest calls through function pointers have worked so long: see wasmscope_memory_steps().
+  virtual void allow_for_steps(std::uint32_t /*steps*/) {}
+  /// Only within a block: the profile's path for the innermost live call of the function, or else for the running call.
   virtual NodeId script_path(FunctionId function) = 0;
 
   /// What the guest does between these two, it does for the profiler. They nest.

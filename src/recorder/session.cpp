@@ -61,7 +61,7 @@ Profile Session::assemble(Timeline timeline, MarkerLog markers, double end_ms) {
   thread.samples = timeline.finish(start_ms_, end_ms);
   if (call_timer_) thread.samples = call_timer_->share_out(thread.samples);
   for (const Participant& participant : participants_) {
-    take_out_overhead(thread.samples, tree_, participant.runtime.overheads(tree_));
+    take_out_overhead(thread.samples, tree_, participant.runtime.overheads(tree_), options_.interval_ms);
   }
   thread.markers = markers.finish(registry_, start_ms_, end_ms);
   thread.measures.lacks_frees = has_memory() && heap_->loss() != HeapLedger::Loss::none;

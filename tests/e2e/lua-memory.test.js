@@ -110,3 +110,13 @@ test('a profile that stops in the middle of a script has its heap track, and ret
   const liveAtEnd = counters[0].samples.count.reduce((sum, change) => sum + change);
   assert.ok(liveAtEnd > 500_000 && liveAtEnd < 550_000, `${liveAtEnd} bytes`);
 });
+
+test("in one stack, the hooks that report blocks are not among a script function's callees", async () => {
+  const script = 'local function allocates() for i = 1, 10000 do local pair = { i, i } end end allocates()';
+  const { paths, byName } = await record(Module, () => Module.runLua(script, { native: true }), { memory: true });
+  assert.ok(byName.allocates.allocatedBytes > 100_000);
+  assert.deepEqual(
+    paths.filter((path) => /allocates > .*wasmscope_(allocate|free)$/.test(path)),
+    [],
+  );
+});

@@ -6,7 +6,7 @@ import test, { describe } from 'node:test';
 import createModule from 'wasmscope';
 import { profilePyodide } from 'wasmscope/pyodide';
 import { root } from '../support/cli.js';
-import { profileOf } from '../support/jit.js';
+import { byPath, profileOf } from '../support/jit.js';
 import { record } from '../support/scripts.js';
 import { timeTest } from '../support/time-test.js';
 
@@ -67,6 +67,24 @@ def main():
     for n in range(3): exec(f'def made{n}(): kept.append(bytes({n + 1}0000))\\nmade{n}()', {'kept': kept})
     gc.collect()`;
 
+// Its functions have frames of one size, so that different stacks take turns at the same addresses.
+const WANDERS = `import random
+kept = []
+def step(plan):
+    if plan and plan[-1] < 3: kept.append(bytes(100_000))
+    if plan: WAYS[plan.pop() % 4](plan)
+def left(plan): step(plan)
+def right(plan): step(plan)
+def resumed(plan): yield step(plan)
+def by_generator(plan): next(resumed(plan))
+def by_builtin(plan): sorted([plan], key=step)
+WAYS = [left, right, by_generator, by_builtin]
+random.seed(7)
+PLANS = [[random.randrange(24) for _ in range(random.randrange(40))] for _ in range(120)]
+def main():
+    for plan in PLANS: step(plan.copy())
+    kept.clear()`;
+
 const EXTENSION = readFileSync(join(root, 'build/apps/extension.wasm'));
 // ctypes releases the interpreter's lock for each call, as NumPy does for its large arrays.
 const ARRAYS = `import ctypes, tracemalloc
@@ -96,8 +114,6 @@ function assertNoBytes({ capabilities, functions }, why) {
   assert.match(reason, why);
   assert.ok(functions.length > 0 && functions.every(({ allocatedBytes }) => allocatedBytes === undefined));
 }
-
-const ONLY_THE_COST = /^A script's times include the cost of catching its allocations.*$/;
 
 const assertNear = (ours, theirs) => assert.ok(Math.abs(ours / theirs - 1) < 0.01, `${ours} is not ${theirs}`);
 
@@ -148,6 +164,23 @@ for (const name of ['pyodide', 'pyodide-0.29', 'pyodide-0.28']) {
       assert.ok(sampled.paths.includes('main > failures > fail'));
     });
 
+    test('sample mode gives each block the whole stack that exact mode does', async () => {
+      const main = define(WANDERS)('main');
+      const blocksByStack = async (mode) => {
+        const blocks = {};
+        for (const [path, node] of Object.entries(
+          byPath(await profileOf(Module, () => main(), { mode, memory: true })),
+        )) {
+          if (node.allocatedBytes >= 100_000)
+            blocks[path.replaceAll(/>(next|sorted)\b/g, '')] = Math.floor(node.allocatedBytes / 100_000);
+        }
+        return blocks;
+      };
+      const exact = await blocksByStack('exact');
+      assert.ok(Object.keys(exact).length > 200);
+      assert.deepEqual(await blocksByStack('sample'), exact);
+    });
+
     test('sample mode: a traced call that allocates is one marker', async () => {
       const main = define(KINDS)('main');
       const profile = await profileOf(Module, () => main(), { mode: 'sample', memory: true, trace: 'failures' });
@@ -176,7 +209,7 @@ def main():
         assertNear(byName.churns.allocatedBytes, 50 * 5 * 160_000);
         assertNear(byName.leaks_untold.retainedBytes, 4 * 160_000);
         assert.ok(byName.churns.retainedBytes + byName.drops_small.retainedBytes < 500);
-        assert.match(warnings.join('\n'), ONLY_THE_COST);
+        assert.deepEqual(warnings, []);
       });
     }
 
@@ -186,7 +219,7 @@ def main():
       const assertRetained = async (during = () => {}) => {
         const { byName, warnings } = await record(Module, () => [app('main')(), during()], { memory: true });
         assertNear(byName.main.retainedBytes, 100_000);
-        assert.match(warnings.join('\n'), ONLY_THE_COST);
+        assert.deepEqual(warnings, []);
       };
       await assertRetained(() => tracemalloc.start());
       await assertRetained();

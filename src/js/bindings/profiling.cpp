@@ -85,6 +85,7 @@ val start_profile(const val& options) {
         .spans = sink.get(),
         // NOLINTNEXTLINE(performance-no-int-to-ptr): a function pointer is an index into our table
         .read_timer = reinterpret_cast<ReadTimer>(options["readTimer"].as<std::uintptr_t>()),
+        .move_position = reinterpret_cast<MovePosition>(options["movePosition"].as<std::uintptr_t>()),
         .on_progress = on_progress.isUndefined() ? nullptr : std::function<void()>([on_progress] { on_progress(); }),
     };
     if (const char* refusal = recorder().why_not_start(profile)) return js_error(refusal);

@@ -1,8 +1,8 @@
 // An Emscripten library that supplies lua.wasm with wasmscope/hooks.h, from the `bridge` that index.ts passes.
 // A hook with no text or callback in it is the core's export itself, so calling it never enters JavaScript.
 const direct = `enter enter_sized seed leave resume poll pause_late stack_create stack_switch stack_destroy
-  allocate free wants_memory heap_create heap_destroy set_overhead set_line_overhead wants_overhead rehearse line
-  wants_lines`.split(/\s+/);
+  allocate free wants_memory heap_create heap_destroy set_overhead set_line_overhead set_memory_overhead wants_overhead
+  rehearse line wants_lines`.split(/\s+/);
 addToLibrary(Object.fromEntries(direct.map((name) => [`wasmscope_${name}`, `=Module.bridge.wasmscope_${name}`])));
 
 addToLibrary({

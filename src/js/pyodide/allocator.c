@@ -37,7 +37,10 @@ enum { raw_domain, buffer_domain, object_domain, domain_count };
 /// The commonest of the types whose dead objects Python keeps for the next, in the order in which memory.ts sets them.
 enum { int_type, float_type, tuple_type, list_type, dict_type, type_count };
 
-enum { young_slots = 32, most_waiting = 256 };
+enum { young_slots = 32 };
+/// What the hooks' parts cost against each other, as fitted to the times of a dozen kinds of script. calibration.ts
+/// measures what one step takes.
+enum { steps_per_event = 18, steps_per_reading = 9, steps_per_level = 1, steps_per_new_level = 80 };
 
 static struct {
   Allocator ours, found;
@@ -65,37 +68,35 @@ static struct {
     size_t size;
   } young[young_slots];
 
-  // Where the stack is read, a report needs a switch to it, so those of one stack are made together.
-  uint32_t waiting_count;
-  struct {
-    void* block;
-    size_t size;  // or SIZE_MAX, for a free
-  } waiting[most_waiting];
+  uint32_t untold_steps;
+  double told_steps;
 } state;
 _Static_assert(sizeof state + sizeof stack <= 4096, "raise STATE_BYTES in memory.ts");
 
-static inline void report_now(void* block, size_t size) {
-  size == SIZE_MAX ? wasmscope_free(state.heap, block) : wasmscope_allocate(state.heap, block, size);
+/// The time of the steps so far goes to the frames that monitor.c has entered, so this comes before it changes those.
+static void tell_steps(void) {
+  if (state.untold_steps == 0) return;
+  const uint32_t steps = state.untold_steps + steps_per_event;
+  state.untold_steps = 0;
+  state.told_steps += steps;
+  wasmscope_memory_steps(steps);
 }
 
-__attribute__((noinline)) static void report_waiting(void) {
-  if (state.waiting_count == 0) return;
-  const wasmscope_stack previous = wasmscope_stack_switch(stack.id);
-  for (uint32_t index = 0; index < state.waiting_count; index++) {
-    report_now(state.waiting[index].block, state.waiting[index].size);
-  }
-  state.waiting_count = 0;
-  wasmscope_stack_switch(previous);
+static inline void spend(uint32_t steps) {
+  enum { most_untold = 1 << 16 };
+  if ((state.untold_steps += steps) > most_untold) tell_steps();
 }
 
 static inline void report(void* block, size_t size) {
-  if (!state.reads_stack || (size == SIZE_MAX && state.waiting_count == 0)) return report_now(block, size);
-  state.waiting[state.waiting_count].block = block;
-  state.waiting[state.waiting_count].size = size;
-  if (++state.waiting_count == most_waiting) report_waiting();
+  spend(steps_per_event);
+  if (!state.reads_stack) return wasmscope_allocate(state.heap, block, size);
+  wasmscope_allocate_at(stack.path, state.heap, block, size);
 }
 
-static inline void report_free(void* block) { report(block, SIZE_MAX); }
+static inline void report_free(void* block) {
+  spend(steps_per_event);
+  wasmscope_free(state.heap, block);
+}
 
 static inline void report_latest(void) {
   if (state.latest) report(state.latest, state.latest_size);
@@ -126,21 +127,21 @@ static inline bool forget_young(const void* block) {
   return forget_young_in(young_slot(block), block) || forget_young_in(young_slot(block) ^ 1, block);
 }
 
-__attribute__((noinline)) static void change_stack(const Activation* innermost) {
+__attribute__((noinline)) static void change_stack(const Activation* innermost, uint32_t intact) {
   report_latest();
   report_young(~0u);
-  report_waiting();
   state.nesting++;
-  const int lock = PyGILState_Ensure();
-  move_stack_to(innermost);
-  PyGILState_Release(lock);
+  const uint32_t new_levels = move_stack_to(innermost, intact);
+  spend(new_levels * steps_per_new_level);
   state.nesting--;
 }
 
 static inline void follow_stack(void) {
   if (!state.reads_stack || state.nesting != 0) return;
   const Activation* innermost = innermost_activation();
-  if (!is_stack_at(innermost)) change_stack(innermost);
+  const uint32_t intact = intact_levels();
+  spend(steps_per_reading + intact * steps_per_level);
+  if (!is_stack_at(innermost, intact)) change_stack(innermost, intact);
 }
 
 /// Empties this slot or its neighbour, and returns which.
@@ -167,6 +168,7 @@ static inline void note_young(void* block, size_t size) {
 
 /// Where Pyodide's `malloc` is profiled too, a block counts once only if it is reported before the next is made.
 static inline void prepare_for_block(void) {
+  spend(steps_per_event);
   report_latest();
   follow_stack();
 }
@@ -219,6 +221,7 @@ EMSCRIPTEN_KEEPALIVE void* hooked_realloc(const Allocator* wrapped, void* old, s
 }
 
 EMSCRIPTEN_KEEPALIVE void hooked_free(const Allocator* wrapped, void* block) {
+  spend(steps_per_event);
   note_free(block);
   wrapped->free(wrapped->context, block);
 }
@@ -227,6 +230,7 @@ EMSCRIPTEN_KEEPALIVE void hooked_free(const Allocator* wrapped, void* block) {
 EMSCRIPTEN_KEEPALIVE int hooked_object(Object* object, int event, void* context) {
   enum { created, destroyed, collector_header = 8, small_int = 16 };
   const Type* const type = object ? (const Type*)object->type : NULL;
+  spend(steps_per_event);
   int kind = 0;
   while (kind < type_count && state.types[kind] != type) kind++;
   if (kind < type_count && event <= destroyed) {
@@ -262,6 +266,7 @@ EMSCRIPTEN_KEEPALIVE Object* hooked_callback(Object* callable, Object** args, si
   // A line's or a place's number that is too large to be shared dies right after this.
   if (forget_young(args[1])) state.released = args[1];
   if (state.young_in_use != 0) report_young(~0u);
+  tell_steps();
   state.nesting++;
   Object* result = ((Callable*)callable)->definition->function(callable, args, count, keywords);
   state.nesting--;
@@ -287,9 +292,12 @@ EMSCRIPTEN_KEEPALIVE void set_hooks(void* malloc, void* calloc, void* realloc, v
 
 /// Around monitor.c's other calls into Python.
 EMSCRIPTEN_KEEPALIVE void nest(int levels) {
-  report_waiting();
+  tell_steps();
   state.nesting += levels;
 }
+
+/// Since the start.
+EMSCRIPTEN_KEEPALIVE double steps(void) { return state.told_steps + state.untold_steps; }
 
 /// `code_type` is null if monitor.c follows every call.
 EMSCRIPTEN_KEEPALIVE void start(wasmscope_heap heap, const Object* code_type) {
@@ -306,20 +314,19 @@ EMSCRIPTEN_KEEPALIVE void start(wasmscope_heap heap, const Object* code_type) {
   }
   state.heap = heap;
   state.released = state.untracked = NULL;
+  state.told_steps = state.untold_steps = 0;
   state.is_on = true;
   state.reads_stack = code_type != NULL;
   if (!state.reads_stack) return;
   stack.code_type = code_type;
-  stack.id = wasmscope_stack_create();
-  stack.depth = 0;
+  stack.depth = stack.path = 0;
 }
 
 /// Returns whether the hooks were still there. Those that another tool calls stay, and do nothing.
 EMSCRIPTEN_KEEPALIVE bool stop(void) {
   report_latest();
   report_young(~0u);
-  report_waiting();
-  if (state.reads_stack) wasmscope_stack_destroy(stack.id);
+  tell_steps();
   state.is_on = state.reads_stack = false;
   const bool was_hooked = is_hooked(object_domain);
   for (int domain = 0; domain < domain_count; domain++) {

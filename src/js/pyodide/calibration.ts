@@ -1,4 +1,4 @@
-// What sys.monitoring adds to a call, measured on this machine and on code as warm as the engine has made it.
+// What sys.monitoring and the allocator's hooks add, measured on this machine and on code as warm as the engine has made it.
 import type { Pyodide } from './runtime.js';
 
 const CALLS_PER_RUN = 250;
@@ -17,6 +17,8 @@ def lines(call):
     for n in range(${CALLS_PER_RUN}):
         a = n
         b = n
+def allocating():
+    for n in range(1000, 1000 + ${CALLS_PER_RUN}): made = (n / 2, [n], b'x' * 9 * (n & 7))
 `;
 const LINES_PER_TURN = 3;
 
@@ -39,25 +41,37 @@ function nsPerCall(run: () => void): number {
   return ((runUntil(start + ROUND_MS) - start) * 1e6) / runs / CALLS_PER_RUN;
 }
 
+/** The least of a few rounds of each, since the system may take the core away in any one. */
+function addedNs(timePlain: () => number, timeHooked: () => number, rounds = ROUNDS): number {
+  let [plain, hooked] = [Number.POSITIVE_INFINITY, Number.POSITIVE_INFINITY];
+  for (let round = 0; round < rounds; round++) {
+    plain = Math.min(plain, timePlain());
+    hooked = Math.min(hooked, timeHooked());
+  }
+  return hooked - plain;
+}
+
+function newDrills(pyodide: Pyodide) {
+  const { dict, exec } = pyodide.pyimport('builtins');
+  const scope = dict();
+  exec(DRILLS, scope);
+  return scope;
+}
+
 /** What the events add to a turn of each drill, in nanoseconds. `tool` has its callbacks, and no global events. */
 function addedByEvents(pyodide: Pyodide, tool: number, events: number) {
-  const { dict, exec, abs } = pyodide.pyimport('builtins');
-  const [plain, watched] = [dict(), dict()];
-  for (const scope of [plain, watched]) exec(DRILLS, scope);
+  const { abs } = pyodide.pyimport('builtins');
+  const [plain, watched] = [newDrills(pyodide), newDrills(pyodide)];
   for (const name of ['leaf', 'script', 'builtin', 'lines']) {
     pyodide.pyimport('sys').monitoring.set_local_events(tool, watched.get(name).__code__, events);
   }
 
   return (drill: keyof CallCosts | 'lines'): number => {
-    const times = [plain, watched].map((scope) => {
+    const timing = (scope: typeof plain) => {
       const [run, callee] = [scope.get(drill), drill === 'script' ? scope.get('leaf') : abs];
-      return { run: () => run(callee), ns: Number.POSITIVE_INFINITY };
-    });
-    // The least of a few rounds, since the system may take the core away in any one.
-    for (let round = 0; round < ROUNDS; round++) {
-      for (const time of times) time.ns = Math.min(time.ns, nsPerCall(time.run));
-    }
-    return times.reduce((before, { ns }) => ns - before, 0);
+      return () => nsPerCall(() => run(callee));
+    };
+    return addedNs(timing(plain), timing(watched));
   };
 }
 
@@ -68,3 +82,16 @@ export function measureCallCosts(pyodide: Pyodide, tool: number, events: number)
 
 export const measureLineCost = (pyodide: Pyodide, tool: number, event: number) =>
   addedByEvents(pyodide, tool, event)('lines') / LINES_PER_TURN;
+
+/** `hooked` does its work under the allocator's hooks, and returns how many steps those took. */
+export function measureMemoryStepCost(pyodide: Pyodide, hooked: (work: () => void) => number): number {
+  const run = newDrills(pyodide).get('allocating');
+  const timeHooked = () => {
+    let ns = 0;
+    hooked(() => {
+      ns = nsPerCall(run);
+    });
+    return ns;
+  };
+  return (addedNs(() => nsPerCall(run), timeHooked, 2 * ROUNDS) * CALLS_PER_RUN) / hooked(run);
+}

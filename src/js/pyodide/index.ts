@@ -3,7 +3,7 @@ import monitorBytes from 'wasmscope-python-monitor';
 import { contained } from '../contained.js';
 import { type Hooks, MODES, wasmImports } from '../hooks.js';
 import { native } from '../jit/native.js';
-import { type CallCosts, measureCallCosts, measureLineCost } from './calibration.js';
+import { type CallCosts, measureCallCosts, measureLineCost, measureMemoryStepCost } from './calibration.js';
 import { MemoryWatch } from './memory.js';
 import {
   attributeNumber,
@@ -225,24 +225,50 @@ class Adapter {
       monitoring.set_events(tool, 0);
       this.#monitor.settle(true);
       try {
-        const isCalibrated = mode === 'exact' && !this.#isHosted && this.#hooks.wantsOverhead();
-        if (isCalibrated && performance.now() - startMs >= CALIBRATED_FROM_MS) this.#reportOverhead(tool, hasLines);
+        const isCalibrated = (mode === 'exact' || memory) && !this.#isHosted && this.#hooks.wantsOverhead();
+        if (isCalibrated && performance.now() - startMs >= CALIBRATED_FROM_MS) {
+          this.#rehearse(() => this.#reportOverhead(tool, mode, hasLines, memory));
+        }
       } finally {
         monitoring.free_tool_id(tool);
       }
     };
   }
 
-  #reportOverhead(tool: number, hasLines: boolean): void {
-    const events = LOCAL_EVENTS.reduce((all, name) => all | this.#monitoring.events[name], 0);
+  #reportOverhead(tool: number, mode: keyof typeof CALLBACKS, hasLines: boolean, memory?: MemoryWatch): void {
+    const asInTheProfile = (work: () => void) => {
+      const stop = memory?.start(this.#callableAddresses, mode === 'exact');
+      try {
+        work();
+        return memory?.steps ?? 0;
+      } finally {
+        stop?.();
+      }
+    };
+    if (memory) {
+      const stepNs = measureMemoryStepCost(this.#pyodide, asInTheProfile);
+      for (const id of this.#kinds.keys()) this.#hooks.setMemoryOverhead(id, 0, stepNs);
+    }
+    if (mode === 'exact') asInTheProfile(() => this.#reportEventsOverhead(tool, hasLines));
+  }
+
+  #reportEventsOverhead(tool: number, hasLines: boolean): void {
+    const { events } = this.#monitoring;
+    const costs = measureCallCosts(
+      this.#pyodide,
+      tool,
+      LOCAL_EVENTS.reduce((all, name) => all | events[name], 0),
+    );
+    for (const [id, kind] of this.#kinds) this.#hooks.setOverhead(id, costs[kind], 0);
+    if (!hasLines) return;
+    const lineNs = measureLineCost(this.#pyodide, tool, events.LINE);
+    for (const id of this.#kinds.keys()) this.#hooks.setLineOverhead(id, lineNs);
+  }
+
+  #rehearse(measure: () => void): void {
     this.#hooks.rehearse(true);
     try {
-      const costs = withoutSignals(this.#python, () => measureCallCosts(this.#pyodide, tool, events));
-      for (const [id, kind] of this.#kinds) this.#hooks.setOverhead(id, costs[kind], 0);
-      if (!hasLines) return;
-      const { LINE } = this.#monitoring.events;
-      const lineNs = withoutSignals(this.#python, () => measureLineCost(this.#pyodide, tool, LINE));
-      for (const id of this.#kinds.keys()) this.#hooks.setLineOverhead(id, lineNs);
+      withoutSignals(this.#python, measure);
     } finally {
       this.#monitor.settle(true);
       this.#hooks.rehearse(false);

@@ -14,6 +14,7 @@ interface Allocator {
   set_hooks(...pointers: number[]): void;
   start(heap: number, codeType: unknown): void;
   nest(levels: number): void;
+  steps(): number;
   stop(): 0 | 1;
   [hook: `hooked_${string}`]: unknown;
 }
@@ -51,6 +52,11 @@ export class MemoryWatch {
     for (const [index, type] of RECYCLED_TYPES.entries()) allocator.set_type(index, python[`_${type}_Type`]);
     this.#allocator = allocator;
     this.#callback = pointerTo(['callback', 'iiiii']);
+  }
+
+  /** The hooks' work since the latest start. */
+  get steps(): number {
+    return this.#allocator.steps();
   }
 
   /** What Python allocates meanwhile is not the program's. */

@@ -25,7 +25,11 @@ typedef struct {
   const Activation* activation;
 } FrameObject;
 
+Object* PyErr_GetRaisedException(void);
+void PyErr_SetRaisedException(Object* exception);
 FrameObject* PyEval_GetFrame(void);
+int PyGILState_Ensure(void);
+void PyGILState_Release(int lock);
 int PyCode_Addr2Line(Object* code, int offset);
 int PyUnstable_InterpreterFrame_GetLine(const Activation* activation);
 long PyLong_AsLong(Object* number);
@@ -115,10 +119,15 @@ _Static_assert(sizeof state <= state_bytes, "raise STATE_BYTES in index.ts");
 
 static uint32_t hash(uintptr_t key, uint32_t slots) { return (key * 0x9e3779b1u >> 16) % slots; }
 
-/// The id lives in the code object, so it goes when that does.
-static wasmscope_function function_of_code(Object* code) {
+/// 0 until it has one. The id lives in the code object, so it goes when that does.
+static inline wasmscope_function known_function_of(Object* code) {
   PyUnstable_Code_GetExtra(code, state.extra_index, &state.extra);
-  if (state.extra) return (uintptr_t)state.extra;
+  return (uintptr_t)state.extra;
+}
+
+static wasmscope_function function_of_code(Object* code) {
+  const wasmscope_function known = known_function_of(code);
+  if (known) return known;
   const wasmscope_function function = describe_code(code);
   PyUnstable_Code_SetExtra(code, state.extra_index, (void*)(uintptr_t)function);
   return function;
@@ -216,9 +225,17 @@ static inline bool is_shown(const Object* code) {
   return code && code->type == state.known[code_type] && code != state.known[init_shim];
 }
 
-/// 0 for a frame of the interpreter's own.
+/// 0 for a frame of the interpreter's own. An allocator calls this, perhaps without the interpreter's lock.
 EMSCRIPTEN_KEEPALIVE wasmscope_function function_to_show(Object* code) {
-  return is_shown(code) ? function_of_code(code) : 0;
+  if (!is_shown(code)) return 0;
+  const wasmscope_function known = known_function_of(code);
+  if (known) return known;
+  const int lock = PyGILState_Ensure();
+  Object* const raised = PyErr_GetRaisedException();  // naming a function may clear it
+  const wasmscope_function function = function_of_code(code);
+  PyErr_SetRaisedException(raised);
+  PyGILState_Release(lock);
+  return function;
 }
 
 /// Where a thread's state has its innermost activation, which differs by version. 0 until Python has been seen to run.

@@ -22,16 +22,17 @@ CallTimer::Path& CallTimer::path(NodeId node) {
 
 CallTimer::Claim CallTimer::read(CallStack& stack, double elapsed_ms, Outside outside) {
   stack.resolve(tree_);
-  stack.run_ms += elapsed_ms - costs_.reading_ms;
+  const double profilers_ms = costs_.reading_ms + chores_.take_ms();
+  stack.run_ms += elapsed_ms - profilers_ms;
   const std::uint32_t depth = stack.note_reading();
   const CallNode& anchor = *stack[depth].node;
   const bool may_be_idle = depth == 0 && outside == Outside::maybe_idle;
   const bool is_pooled = anchor.has_untimed_callees || may_be_idle;
 
   Path& claimant = path(anchor.id);
-  claimant.readings_ms += costs_.reading_ms;
-  const double own_ms = std::min(claimant.readings_ms, elapsed_ms);
-  claimant.readings_ms -= own_ms;
+  claimant.profilers_ms += profilers_ms;
+  const double own_ms = std::min(claimant.profilers_ms, elapsed_ms);
+  claimant.profilers_ms -= own_ms;
   if (own_ms == elapsed_ms) return {.depth = depth};
   // The moments just before and after an outermost call count for it.
   const bool is_outermost = depth == 0 && outside == Outside::nothing;

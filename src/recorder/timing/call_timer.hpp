@@ -8,6 +8,7 @@
 #include "profile/warnings.hpp"
 #include "recorder/call_stack.hpp"
 #include "recorder/timing/call_timing.hpp"
+#include "recorder/timing/chore_meter.hpp"
 #include "recorder/timing/clock.hpp"
 
 namespace wasmscope {
@@ -25,13 +26,13 @@ struct LeastCycles {
 /// what the untimed calls are known to have taken, and leaves the rest.
 class CallTimer {
  public:
-  CallTimer(CallTree& tree, Clock::Costs costs) : tree_(tree), costs_(costs) {}
+  CallTimer(CallTree& tree, Clock::Costs costs) : tree_(tree), costs_(costs), chores_(costs) {}
 
   /// What an empty stack stands for.
   enum class Outside : std::uint8_t { nothing, excluded_functions, maybe_idle };
   struct Claim {
     std::optional<NodeId> path;
-    double duration_ms = 0;   // less than the time that passed, by the readings' own
+    double duration_ms = 0;   // less than the time that passed, by the profiler's own
     std::uint32_t depth = 0;  // of the call that was alive throughout
   };
   /// The clock was read, after `stack` had run for `elapsed_ms`.
@@ -44,6 +45,8 @@ class CallTimer {
   double end(CallStack& stack, double now_ms);
   /// For a call that has readings at both its edges anyway.
   void note_measured(NodeId node) { path(node).timing.note_extra(0); }
+  /// The next reading leaves their time out.
+  ChoreMeter& chores() { return chores_; }
 
   /// Empties the pools into the paths that are known to own their time. The samples' paths are NodeIds, and the tree
   /// has all its counts. The result is in no order.
@@ -58,8 +61,8 @@ class CallTimer {
     CallTiming timing;
     std::int32_t* untimed = nullptr;
     LeastCycles cycles;
-    double readings_ms = 0;  // not yet taken out of its time
-    double stalled_ms = 0;   // in its pool
+    double profilers_ms = 0;  // not yet taken out of its time
+    double stalled_ms = 0;    // in its pool
     bool is_open = false;
   };
 
@@ -69,6 +72,7 @@ class CallTimer {
 
   CallTree& tree_;
   const Clock::Costs costs_;
+  ChoreMeter chores_;
   std::vector<Path> paths_;
   std::array<NodeId, 64> recent_{};  // a ring of the paths that were timed last
   bool may_have_idled_ = false;

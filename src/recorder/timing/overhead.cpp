@@ -1,6 +1,7 @@
 #include "recorder/timing/overhead.hpp"
 
 #include <algorithm>
+#include <cmath>
 #include <ranges>
 
 #include "recorder/function_registry.hpp"
@@ -14,33 +15,66 @@ NodeId payer_of(const CallTree& tree, NodeId path) {
   return node.function() == unattributed_time ? node.parent() : path;
 }
 
+struct Account {
+  double means_ms = 0;  // the most that it can pay
+  double debt_ms = 0;
+  double paid_ms = 0;
+};
+
+/// Of many paths that each run for less than an interval, most get no sample and a few get a whole one. Those few stand
+/// for the rest, so they pay for the rest too: each in proportion to its own debt, and at most one more sample.
+void share_unpaid(std::vector<Account>& accounts, double interval_ms) {
+  const auto more_ms = [interval_ms](const Account& account, double factor) {
+    return std::min({factor * account.debt_ms, account.means_ms - account.paid_ms, interval_ms});
+  };
+  double unpaid_ms = 0;
+  for (const Account& account : accounts) unpaid_ms += std::clamp(account.debt_ms - account.means_ms, 0.0, interval_ms);
+  if (unpaid_ms == 0) return;
+  double low = 1e-6, high = 1e6;
+  while (high > 1.01 * low) {
+    const double factor = std::sqrt(low * high);
+    double sum_ms = 0;
+    for (const Account& account : accounts) sum_ms += more_ms(account, factor);
+    (sum_ms > unpaid_ms ? high : low) = factor;
+  }
+  for (Account& account : accounts) account.paid_ms += more_ms(account, low);
+}
+
 /// The part of each path's time that is overhead.
 std::vector<double> overhead_parts(const std::vector<double>& self_ms, const CallTree& tree,
-                                   const std::vector<Overhead>& overheads) {
+                                   const std::vector<Overhead>& overheads, double interval_ms) {
   // A call is still its caller's while the interpreter gets ready to report it.
   constexpr double callees_part = 0.4;
   // The costs are estimates, so they never erase a function.
   constexpr double max_part = 0.9;
-  std::vector<double> owed_ms(self_ms.size()), parts(self_ms.size());
+  std::vector<Account> accounts(self_ms.size());
   for (const CallNode& node : std::views::reverse(tree.nodes())) {
     if (node.id == 0) break;
     const Overhead own = node.id < overheads.size() ? overheads[node.id] : Overhead{};
-    const double means_ms = max_part * self_ms[node.id];
-    const double inside_ms = std::min(owed_ms[node.id] + own.steps_ms, means_ms);
-    const double at_edges_ms = std::min(callees_part * own.calls_ms, means_ms - inside_ms);
-    owed_ms[node.parent()] += own.calls_ms - at_edges_ms;
-    if (self_ms[node.id] > 0) parts[node.id] = (inside_ms + at_edges_ms) / self_ms[node.id];
+    Account& account = accounts[node.id];
+    account.means_ms = max_part * self_ms[node.id];
+    account.debt_ms += own.steps_ms;
+    const double at_edges_ms = std::clamp(account.means_ms - account.debt_ms, 0.0, callees_part * own.calls_ms);
+    account.debt_ms += at_edges_ms;
+    account.paid_ms = std::min(account.debt_ms, account.means_ms);
+    if (node.parent() != 0) accounts[node.parent()].debt_ms += own.calls_ms - at_edges_ms;
+  }
+  share_unpaid(accounts, interval_ms);
+  std::vector<double> parts(self_ms.size());
+  for (std::size_t path = 0; path < parts.size(); ++path) {
+    if (self_ms[path] > 0) parts[path] = accounts[path].paid_ms / self_ms[path];
   }
   return parts;
 }
 
 }  // namespace
 
-void take_out_overhead(std::vector<Sample>& samples, const CallTree& tree, const std::vector<Overhead>& overheads) {
+void take_out_overhead(std::vector<Sample>& samples, const CallTree& tree, const std::vector<Overhead>& overheads,
+                       double interval_ms) {
   if (overheads.empty()) return;
   std::vector<double> self_ms(tree.nodes().size()), due_ms(tree.nodes().size()), left_ms(tree.nodes().size());
   for (const Sample& sample : samples) self_ms[payer_of(tree, sample.path)] += sample.duration_ms;
-  const std::vector<double> parts = overhead_parts(self_ms, tree, overheads);
+  const std::vector<double> parts = overhead_parts(self_ms, tree, overheads, interval_ms);
   for (const Sample& sample : samples) left_ms[sample.path] += sample.duration_ms;
 
   // Whole samples go, evenly over each path's life, since shortening each would leave a gap after every one.

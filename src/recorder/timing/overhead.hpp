@@ -14,6 +14,7 @@ struct Overhead {
 };
 
 /// Makes that time nobody's. `overheads` is by NodeId, as are the samples' paths, and may be shorter than the tree.
-void take_out_overhead(std::vector<Sample>& samples, const CallTree& tree, const std::vector<Overhead>& overheads);
+void take_out_overhead(std::vector<Sample>& samples, const CallTree& tree, const std::vector<Overhead>& overheads,
+                       double interval_ms);
 
 }  // namespace wasmscope

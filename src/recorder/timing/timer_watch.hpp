@@ -12,6 +12,8 @@ namespace wasmscope {
 /// Reads a cell of a timer that cannot reach our memory, as a worker cannot. Cell 0 is its counter, to which it adds 1
 /// a moment before each tick, to give notice, and 1 at the tick.
 using ReadTimer = std::uintptr_t (*)(std::uint32_t cell);
+/// Sets the position that such a timer logs at each tick, and returns the one before.
+using MovePosition = std::uintptr_t (*)(std::uintptr_t position);
 
 /// Follows such a timer by checking its counter, with no clock. A tick that is seen late is charged to the wrong
 /// function and frequent checks are slow, so they are frequent only between a notice and its tick.

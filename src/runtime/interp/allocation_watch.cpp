@@ -78,6 +78,7 @@ std::uint32_t AllocationWatch::offset_for_bytes(const Frame* frame) const {
 void AllocationWatch::begin_call(Frame& frame, const std::byte* fp, NodeId caller) {
   frame.flags |= Frame::slow_return;
   frame_ = &frame;
+  const Chore chore(hooks_);
   call_ = {.allocator = *frame.function->allocator, .site = site_in(*(&frame - 1), caller)};
   const std::vector<wasm::ValType>& params = frame.function->type->params;
   for (std::size_t i = 0; i < std::min(params.size(), Allocator::max_parameters); ++i) {
@@ -89,6 +90,7 @@ void AllocationWatch::end_call(const Frame& frame, const std::byte* fp, const Li
   if (&frame != frame_) return;
   frame_ = nullptr;
   if (!call_) return;
+  const Chore chore(hooks_);
   const auto read_address = [memory](std::uint64_t address) -> std::uint64_t {
     const bool fits = memory != nullptr && address + sizeof(std::uint32_t) <= memory->bytes().size();
     return fits ? read_bytes<std::uint32_t>(memory->bytes().data() + address) : 0;
@@ -104,6 +106,7 @@ void AllocationWatch::abandon_call(const Frame& frame) {
 void AllocationWatch::note_event() {
   HeapLedger* heap = hooks_.heap();
   if (heap == nullptr || is_in_call()) return;
+  const Chore chore(hooks_);
   const auto [event, block, bytes] = context_.heap_event;
   observer_.record(*heap, site_in(*context_.frame, path_for_bytes(*context_.frame)), event, block, bytes);
 }

@@ -104,7 +104,6 @@ void ScriptCalls::set_script_line(std::uint32_t line) {
 }
 
 NodeId ScriptCalls::script_path(FunctionId function) {
-  note_other_hook(false);
   for (Hooks::Token level = hooks_.depth(); level > 0; --level) {
     if (const CallNode& path = hooks_.node_below(level); path.function() == function) return path.id;
   }

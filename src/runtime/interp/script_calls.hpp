@@ -63,6 +63,7 @@ class ScriptCalls final : public ScriptHost {
   void switch_script(Call running) override;
   void poll_script(bool is_due) override;
   void set_script_line(std::uint32_t line) override;
+  void begin_block() override { note_other_hook(false); }
   NodeId script_path(FunctionId function) override;
 
   bool lacks_frame(const Function& function) const;

@@ -160,13 +160,16 @@ class Attachment {
     constexpr std::uint64_t least_instructions = 500'000;
     if (!is_watching_ || recording_->instructions < least_instructions || Thread::running != nullptr) return;
     if (wasmscope_wants_overhead() == 0) return;
+    const bool has_memory = wasmscope_wants_memory() != 0;
     wasmscope_rehearse(1);
     const HookCosts costs = rehearse();
+    const double block_ns = has_memory ? measure_block_cost() : 0;
     wasmscope_rehearse(0);
     for (const auto& [function, kind] : recording_->functions.all()) {
       const double call_ns = kind == WASMSCOPE_SCRIPT ? costs.lua_call_ns : costs.c_call_ns;
       wasmscope_set_overhead(function, call_ns, costs.instruction_ns);
       if (has_lines_) wasmscope_set_line_overhead(function, costs.line_ns);
+      if (has_memory) wasmscope_set_memory_overhead(function, block_ns, 0);
     }
   }
 

@@ -1,5 +1,6 @@
 #include <algorithm>
 #include <array>
+#include <bit>
 #include <stdexcept>
 
 #include "capi/tracker.hpp"
@@ -89,6 +90,56 @@ TEST_CASE("C hooks: the overhead that an interpreter reports is taken out by the
     CHECK(near(self_ms["calling"], 200, 20));
     CHECK(near(self_ms["looping"], 300, 20));
   }
+}
+
+TEST_CASE("C hooks: the cost of catching blocks is taken out of the calls that ran, in either mode") {
+  for (const auto& [trigger, mode] : {std::pair(Trigger::none, Mode::exact),
+                                      {Trigger::external_timer, Mode::exact},
+                                      {Trigger::external_timer, Mode::sample}}) {
+    Embedder embedder(trigger);
+    embedder.recorder.start({.mode = mode, .memory = true});
+    const wasmscope_token main = Embedder::enter("main");
+    for (const std::string name : {"still", "allocates", "frees", "looks"}) {
+      const Scope call(Embedder::script(name.c_str()));
+      for (std::uintptr_t block = 1; block <= 10'000; ++block) {
+        const void* const address = std::bit_cast<const void*>(block);
+        if (name == "allocates") wasmscope_allocate(WASMSCOPE_MAIN_HEAP, address, 8);
+        if (name == "frees") wasmscope_free(WASMSCOPE_MAIN_HEAP, address);
+        if (name == "looks") wasmscope_memory_steps(30);
+        embedder.loop(0.01);
+      }
+      wasmscope_set_memory_overhead(Embedder::script(name.c_str()), 4000, 200);
+    }
+    wasmscope_rehearse(1);
+    wasmscope_allocate(WASMSCOPE_MAIN_HEAP, &embedder, 1000);
+    wasmscope_rehearse(0);
+    wasmscope_leave(main);
+    const Profile profile = embedder.recorder.stop();
+    auto self_ms = self_ms_of(profile);
+    INFO(spelled(self_ms));
+    CHECK(near(self_ms["still"], 100, 3));
+    CHECK(near(self_ms["allocates"], 60, 3));
+    CHECK(near(self_ms["frees"], 60, 3));
+    CHECK(near(self_ms["looks"], 40, 3));
+    CHECK(bytes_by_path(profile) == BytesByPath{{"main;allocates", {80'000, 0}}});
+  }
+}
+
+TEST_CASE_METHOD(EmbedderWithTimer, "C hooks: overhead is taken out of paths that each run for less than a sample") {
+  recorder.start({});
+  const wasmscope_token main = enter("main");
+  for (int index = 0; index < 4000; ++index) {
+    const wasmscope_function brief = script(std::to_string(index).c_str());
+    const Scope call(brief);
+    loop(0.05);
+    wasmscope_set_overhead(brief, 0, 6);  // of 10 ns
+  }
+  enter("long");
+  loop(200);
+  wasmscope_leave(main);
+  const Profile profile = recorder.stop();
+  CHECK(near(self_ms_of(profile)["long"], 200, 2));
+  CHECK(near(checked_total_ms(profile), 200 + 80, 4));
 }
 
 TEST_CASE_METHOD(Embedder, "C hooks: an overhead that is too high erases no function") {
@@ -302,6 +353,22 @@ TEST_CASE_METHOD(Embedder, "C hooks: bytes go to the call that is not a builtin'
     CHECK(profile.threads[0].peak_bytes == 207);
     CHECK(wasmscope_wants_memory() == 0);
   }
+}
+
+TEST_CASE_METHOD(EmbedderWithTimer, "C hooks: bytes go to a path that was never entered") {
+  const std::array<char, 4> blocks{};
+  CHECK(wasmscope_callee_path(0, script("outer")) == 0);
+  recorder.start({.mode = Mode::sample, .exclude = {"hidden"}, .memory = true});
+  enter("running");
+  const wasmscope_path outer = wasmscope_callee_path(0, script("outer"));
+  const wasmscope_path hidden = wasmscope_callee_path(outer, script("hidden"));
+  wasmscope_allocate_at(hidden, WASMSCOPE_MAIN_HEAP, blocks.data(), 1);
+  wasmscope_allocate_at(wasmscope_callee_path(hidden, script("inner")), WASMSCOPE_MAIN_HEAP, &blocks[1], 20);
+  wasmscope_allocate_at(0, WASMSCOPE_MAIN_HEAP, &blocks[2], 300);
+  wasmscope_allocate_at(wasmscope_callee_path(12345, 12345), WASMSCOPE_MAIN_HEAP, &blocks[3], 4000);
+  wasmscope_free(WASMSCOPE_MAIN_HEAP, &blocks[1]);
+  CHECK(bytes_by_path(recorder.stop()) ==
+        BytesByPath{{"outer", {1, 1}}, {"outer;inner", {20, 0}}, {"running;(outside any call)", {4300, 4300}}});
 }
 
 TEST_CASE_METHOD(Embedder, "C hooks: heaps may share addresses, and one that is gone leaves the peak alone") {

@@ -80,6 +80,34 @@ TEST_CASE("calls that are too short to measure get what their instructions cost,
   CHECK(pooled_ms > 85);
 }
 
+TEST_CASE("a runtime's chores are nobody's, with a coarse clock and with a timer") {
+  const Trigger trigger = GENERATE(Trigger::none, Trigger::external_timer);
+  World world({"main", "still", "allocates"}, trigger);
+  world.ticks = trigger != Trigger::none;
+  world.clock.step_ms = world.ticks ? 0 : 0.1;
+  world.clock.cost = {.reading_ms = 0.0001};
+  Guest guest(world);
+  Random random(5);
+  world.recorder.start({});
+  guest.enter(0);
+  for (int call = 0; call < 200; ++call) {
+    const FunctionId function = 1 + call % 2;
+    guest.enter(function);
+    for (int turn = 0; turn < 10'000; ++turn) {
+      guest.execute(100, random.between(0.0004, 0.0006));
+      guest.poll_site();
+      if (function == 1) continue;
+      const Chore chore(guest.hooks);
+      world.pass(random.between(0.0003, 0.0007));
+    }
+    guest.leave();
+  }
+  auto self_ms = self_ms_of(world.recorder.stop());
+  INFO(spelled(self_ms));
+  CHECK(near(self_ms["still"], 500, 50));
+  CHECK(near(self_ms["allocates"], 500, 50));
+}
+
 TEST_CASE("a recursion of one function needs no pool") {
   OrdinaryPage page({"fib"});
   page.world.recorder.start({});

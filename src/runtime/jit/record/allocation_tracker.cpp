@@ -12,19 +12,19 @@ bool AllocationTracker::is_in_call(bool from_host) {
   return from != nullptr;
 }
 
-void AllocationTracker::begin(Allocator allocator, std::optional<HeapSite> site) {
+void AllocationTracker::begin() {
   shared_.allocating_from = shared_.outside;
   awaits_host_entry_ = shared_.handoff == &shared_.no_caller;
   call_.reset();
-  if (site) call_ = {.allocator = allocator, .site = *site, .arguments = shared_.operands};
 }
 
 void AllocationTracker::end(bool has_returned) {
   shared_.allocating_from = nullptr;
-  const std::optional<AllocatorCall> call = std::exchange(call_, std::nullopt);
-  if (!call || !has_returned) return;
+  if (!call_ || !has_returned) return call_.reset();
+  const Chore chore(hooks_);
   const auto read_address = [this](std::uint64_t /*address*/) { return shared_.operands[1]; };
-  observer_.record(*hooks_.heap(), *call, shared_.operands[0], read_address);
+  observer_.record(*hooks_.heap(), *call_, shared_.operands[0], read_address);
+  call_.reset();
 }
 
 void AllocationTracker::close(std::uint32_t heap) {

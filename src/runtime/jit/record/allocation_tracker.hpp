@@ -21,8 +21,10 @@ class AllocationTracker {
 
   /// Whether an allocator is running. `from_host` says that the host is what asks to call one.
   bool is_in_call(bool from_host);
-  /// An outermost call begins, with Shared::operands. It has no `site` if it is not to be recorded.
-  void begin(Allocator allocator, std::optional<HeapSite> site);
+  /// An outermost call begins.
+  void begin();
+  /// It is to be recorded, with Shared::operands.
+  void record_call(const Allocator& allocator, const HeapSite& site) { call_ = {allocator, site, shared_.operands}; }
   void end(bool has_returned);
   /// Only while the profile wants memory.
   void note(const HeapSite& site, HeapEvent event, std::uint64_t block, std::uint64_t bytes) {

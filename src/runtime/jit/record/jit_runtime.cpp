@@ -237,14 +237,16 @@ bool JitRuntime::begin_allocation(std::uint32_t heap, Tag tag) {
   if (allocations_.is_in_call(from_host)) return false;
   const TaggedFunction& function = functions_[tag];
   Node& caller = from_host ? *shared_.outside : *shared_.handoff->caller;
-  const bool is_recorded = timekeeper_ && hooks_.heap() != nullptr;
-  allocations_.begin(function.shape.allocator.value_or(Allocator{}),
-                     is_recorded ? std::optional(heap_site(heap, caller, function)) : std::nullopt);
+  allocations_.begin();
+  if (!timekeeper_ || hooks_.heap() == nullptr) return true;
+  const Chore chore(hooks_);
+  allocations_.record_call(function.shape.allocator.value_or(Allocator{}), heap_site(heap, caller, function));
   return true;
 }
 
 void JitRuntime::heap_event(Node& node) {
   if (!timekeeper_ || hooks_.heap() == nullptr || allocations_.is_in_call(false)) return;
+  const Chore chore(hooks_);
   const auto [bytes, heap, block, tagged_event] = shared_.operands;
   const TaggedFunction& function = functions_[tagged_event >> 8];
   HeapSite site = heap_site(heap, node, function);

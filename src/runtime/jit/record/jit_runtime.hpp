@@ -105,10 +105,14 @@ class JitRuntime final : private Runtime, private ScriptHost {
   void switch_script(Call running) override;
   void poll_script(bool is_due) override;
   void set_script_line(std::uint32_t line) override;
+  void begin_block() override;
+  void end_block() override;
+  void allow_for_steps(std::uint32_t steps) override;
   NodeId script_path(FunctionId function) override;
   void begin_own_work() override;
   void end_own_work() override;
   Node& reach_hook();
+  std::uintptr_t move_position(std::uintptr_t position);
   Tag add_tag(FunctionId function, ScriptPaths::Role role);
   void hide_dispatch();
 
@@ -138,6 +142,11 @@ class JitRuntime final : private Runtime, private ScriptHost {
   BlockCounters blocks_;
   ScriptPaths scripts_{tree_};
   std::vector<Tag> script_tags_;  // by FunctionId, or 0
+  struct {
+    Node* site = nullptr;
+    std::uintptr_t position = 0;
+    std::optional<Chore> chore;
+  } block_;  // from begin_block()
   Tag own_work_tag_ = 0;
   std::vector<Node*> outside_own_work_;
   UnfinishedEntries entries_;

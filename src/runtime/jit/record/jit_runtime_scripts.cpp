@@ -96,12 +96,33 @@ void JitRuntime::set_script_line(std::uint32_t line) {
   scripts_.set_line(line);
 }
 
-NodeId JitRuntime::script_path(FunctionId function) {
-  Node& site = reach_hook();
-  scripts_.note_hook(site, false);
+/// A hook that is called from another instance would keep the position of that one's caller. Returns that.
+std::uintptr_t JitRuntime::move_position(std::uintptr_t position) {
+  const MovePosition move = hooks_.options()->move_position;
+  return move != nullptr ? move(position) : 0;
+}
+
+void JitRuntime::begin_block() {
+  block_.position = move_position(std::to_underlying(Position::calling));
+  block_.site = &reach_hook();
+  block_.chore.emplace(hooks_);
+  scripts_.note_hook(*block_.site, false);
   hide_dispatch();
+}
+
+void JitRuntime::end_block() {
+  block_.chore.reset();
+  move_position(block_.position);
+}
+
+void JitRuntime::allow_for_steps(std::uint32_t steps) {
+  constexpr double most_step_ms = 2e-6;  // with the probes of the call, and on a slow machine
+  timekeeper_->allow_for_callbacks(steps * most_step_ms);
+}
+
+NodeId JitRuntime::script_path(FunctionId function) {
   const NodeId running =
-      timekeeper_->path_for_bytes(scripts_.running().depth != 0 ? scripts_.running() : site, nullptr);
+      timekeeper_->path_for_bytes(scripts_.running().depth != 0 ? scripts_.running() : *block_.site, nullptr);
   for (Hooks::Token depth = hooks_.depth(); depth > 0; --depth) {
     if (const CallNode& path = hooks_.node_below(depth); path.function() == function) return path.id;
   }
@@ -110,6 +131,7 @@ NodeId JitRuntime::script_path(FunctionId function) {
 
 /// To rewritten code it looks like an import that calls back.
 void JitRuntime::begin_own_work() {
+  if (is_calling_directly()) move_position(std::to_underlying(Position::calling));  // until that caller goes on
   Node& site = reach_hook();
   if (own_work_tag_ == 0) own_work_tag_ = add_tag(excluded_functions, ScriptPaths::Role::own);
   Node& own = tree_.exact_child(scripts_.stand_in(site), own_work_tag_);

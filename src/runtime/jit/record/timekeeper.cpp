@@ -1,5 +1,6 @@
 #include "runtime/jit/record/timekeeper.hpp"
 
+#include <algorithm>
 #include <limits>
 #include <ranges>
 #include <utility>
@@ -99,7 +100,15 @@ void Timekeeper::take_ticks(const auto& node_of) {
   ticks_->take([this] { return hooks_.read_clock(); }, sample);
 }
 
+void Timekeeper::allow_for_callbacks(double duration_ms) {
+  callbacks_ms_ = std::min(callbacks_ms_ + duration_ms, 2 * hooks_.options()->interval_ms);
+}
+
 const Node* Timekeeper::place(const TickLog::Tick& tick) {
+  if (tick.position == Position::calling_indirectly && callbacks_ms_ > 0) {
+    callbacks_ms_ -= hooks_.options()->interval_ms;
+    return nullptr;
+  }
   if (tick.position == Position::calling) is_probes_turn_ = !is_probes_turn_;
   const Node* node = place_of(tick, is_probes_turn_);
   return node != nullptr && scripts_.is_own(*node) ? nullptr : node;

@@ -41,6 +41,9 @@ class Timekeeper {
 
   void poll(Node& node);
   void take_ticks();
+  /// Callbacks of the profiler's own, with no probes, have run for at most so long. They are too brief to say so when
+  /// they begin, so that much of the time in indirect calls is taken for theirs.
+  void allow_for_callbacks(double duration_ms);
   /// ScriptPaths has come to hide more.
   void show_anew();
   /// Before a memory.atomic.wait, which a poll follows.
@@ -102,6 +105,7 @@ class Timekeeper {
   Stay stay_;
   const Node* first_called_ = nullptr;
   const Slot* compiled_through_ = nullptr;  // during first_call()
+  double callbacks_ms_ = 0;
   bool may_be_idle_ = false;
   bool is_probes_turn_ = false;
   Random random_;

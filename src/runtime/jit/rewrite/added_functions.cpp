@@ -46,13 +46,28 @@ void Probes::write_hook_caller(Hook hook) {
     constant(0);
     access_timer(i32_store, timer_cell::flag);
   }
-  if (hook == Hook::resolve) publish_own_work();
+  // These come at every allocation, and take longer than most allocators do.
+  const bool keeps_position =
+      has_timer() && (hook == Hook::begin_allocation || hook == Hook::end_allocation || hook == Hook::heap_event);
+  const std::uint32_t position = Linkage::hook_parameters(hook);
+  if (keeps_position) {
+    begin_position();
+    access_timer(i32_load, timer_cell::position);
+    out_.op(local_set, position);
+  }
+  if (hook == Hook::resolve || keeps_position) publish_own_work();
   if (hook == Hook::suspend) publish_outside();
   if (hook == Hook::resolve) try_routine_entry();
   if (hook == Hook::finish) try_routine_return();
   for (std::uint32_t i = 0; i < Linkage::hook_parameters(hook); ++i) out_.op(local_get, i);
   out_.op(global_get, linkage_.module().imported_globals + std::to_underlying(hook));
-  out_.op(call_ref, linkage_.hook_type(hook)).op(end);
+  out_.op(call_ref, linkage_.hook_type(hook));
+  if (keeps_position) {
+    begin_position();
+    out_.op(local_get, position);
+    access_timer(i32_store, timer_cell::position);
+  }
+  out_.op(end);
   end_function();
 }
 
