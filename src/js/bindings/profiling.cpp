@@ -83,9 +83,10 @@ val start_profile(const val& options) {
         .memory = options["memory"].as<bool>(),
         .allocators = to_strings(options["allocators"]),
         .spans = sink.get(),
-        // NOLINTNEXTLINE(performance-no-int-to-ptr): a function pointer is an index into our table
+        // NOLINTBEGIN(performance-no-int-to-ptr): a function pointer is an index into our table
         .read_timer = reinterpret_cast<ReadTimer>(options["readTimer"].as<std::uintptr_t>()),
         .move_position = reinterpret_cast<MovePosition>(options["movePosition"].as<std::uintptr_t>()),
+        // NOLINTEND(performance-no-int-to-ptr)
         .on_progress = on_progress.isUndefined() ? nullptr : std::function<void()>([on_progress] { on_progress(); }),
     };
     if (const char* refusal = recorder().why_not_start(profile)) return js_error(refusal);
