@@ -5,6 +5,7 @@
 #include <utility>
 
 #include "base/error.hpp"
+#include "base/ordering.hpp"
 #include "profile/capabilities.hpp"
 
 namespace wasmscope {
@@ -83,7 +84,7 @@ Profile ProfileBuilder::finish() && {
   note_missing_instructions();
   for (Thread& thread : profile_.threads) {
     std::ranges::stable_sort(thread.samples, {}, &Sample::start_ms);
-    std::ranges::stable_sort(thread.markers, {}, &Marker::start_ms);
+    sort_by(thread.markers, &Marker::start_ms);
     sum_by_line(thread.lines);
   }
   return std::move(profile_);

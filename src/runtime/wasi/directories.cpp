@@ -1,6 +1,7 @@
 // Opening, listing, creating, renaming and removing the entries of directories.
 #include <algorithm>
 
+#include "base/ordering.hpp"
 #include "runtime/wasi/calls.hpp"
 #include "runtime/wasi/failure.hpp"
 #include "runtime/wasi/resolve.hpp"
@@ -11,7 +12,7 @@ namespace {
 /// "." and "..", then the rest by name, so that a guest executes the same instructions on every file system.
 std::vector<DirectoryEntry> list_directory(Context& context, Fd fd) {
   std::vector<DirectoryEntry> entries = context.descriptors.directory(fd, rights::list)->list();
-  std::ranges::sort(entries, {}, [](const DirectoryEntry& entry) {
+  sort_by(entries, [](const DirectoryEntry& entry) {
     return std::pair(entry.name != "." && entry.name != "..", std::string_view(entry.name));
   });
   if (context.fixed) {
