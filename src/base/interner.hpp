@@ -16,6 +16,7 @@ class Interner {
     if (is_new) strings_.push_back(entry->first);
     return entry->second;
   }
+  bool has(std::string_view text) const { return indices_.contains(std::string(text)); }
   const std::vector<std::string_view>& strings() const { return strings_; }
 
  private:

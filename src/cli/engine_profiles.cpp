@@ -55,7 +55,9 @@ Profile filter_engine_profile(const Profile& profile, const ProfileOptions& opti
   for (const FunctionInfo& function : profile.functions) {
     const bool is_hidden = filter.flags(shown.size()) == 0;
     if (keeps_wasm) {
-      shown.push_back(is_hidden && function.kind == FunctionKind::javascript ? Shown::no : Shown::yes);
+      const bool is_dropped =
+          (is_hidden && function.kind == FunctionKind::javascript) || function.name == unseen_callers_name;
+      shown.push_back(is_dropped ? Shown::no : Shown::yes);
     } else {
       shown.push_back(only_waits(function) ? Shown::as_waiting : is_hidden ? Shown::no : Shown::yes);
     }
@@ -72,11 +74,13 @@ Profile join_in_sample_mode(Profile ours, Profile engine, double own_from_unix_m
   start_earlier(ours, std::max(engine.start_unix_ms, own_from_unix_ms));
   // To the join, an untouched module is as JavaScript is. Only a module has a name and no file.
   const std::set<std::string> rewritten = rewritten_modules(ours, engine);
+  std::vector<Shown> shown;
   for (FunctionInfo& function : engine.functions) {
-    if (function.kind == FunctionKind::wasm && !rewritten.contains(function.module)) {
-      function.kind = FunctionKind::javascript;
-    }
+    const bool is_rewritten = rewritten.contains(function.module);
+    if (function.kind == FunctionKind::wasm && !is_rewritten) function.kind = FunctionKind::javascript;
+    shown.push_back(is_rewritten && function.name == unseen_callers_name ? Shown::no : Shown::yes);
   }
+  engine = reshape(engine, shown);
   // Each of its warnings begins with a module's name.
   for (const std::string& warning : engine.warnings) {
     const auto is_about = [&warning](const std::string& module) { return warning.starts_with(module + ' '); };

@@ -13,33 +13,6 @@
 namespace wasmscope::formats {
 namespace {
 
-/// A node's totals are those of the nodes below it. An inlined function's may be no more than lower bounds.
-enum class Row : std::uint8_t { function, node };
-
-void write_figures(JsonWriter& json, Row row, Measures measures, const FunctionInfo& function, const Figures& figures) {
-  const bool is_partly_placed = function.inlining == Inlining::partly_placed;
-  if (function.is_inlined()) {
-    json.field("inlined", true);
-    if (function.has_partial_totals()) json.field(is_partly_placed ? "partlyPlaced" : "sharesCallees", true);
-  } else if (measures.has(&Measures::calls) && has_calls(function.kind)) {
-    json.field("calls", figures.calls);
-  }
-  // An import or a script has instructions only where it called back into the program.
-  const bool counted = measures.has(&Measures::instructions) && has_instructions(function.kind);
-  if (counted || figures.self_instructions > 0) {
-    json.field(is_partly_placed && row == Row::function ? "minSelfInstructions" : "selfInstructions",
-               figures.self_instructions);
-  }
-  if (counted || figures.total_instructions > 0) {
-    json.field(function.has_partial_totals() && row == Row::function ? "minTotalInstructions" : "totalInstructions",
-               figures.total_instructions);
-  }
-  if (!function.is_inlined()) json.field("selfMs", Microseconds::from_ms(figures.self_ms));
-  if (!function.is_inlined() || row == Row::node) json.field("totalMs", Microseconds::from_ms(figures.total_ms));
-  if (measures.has(&Measures::bytes)) json.field("allocatedBytes", figures.allocated_bytes);
-  if (measures.has_live_bytes()) json.field("retainedBytes", figures.retained_bytes);
-}
-
 /// For each function, what was measured on any thread that ran it.
 std::vector<Measures> measures_by_function(const Profile& profile) {
   std::vector<Measures> measures(profile.functions.size());
@@ -90,6 +63,32 @@ std::string write_by_thread(const Profile& profile, std::string_view key, const 
 }
 
 }  // namespace
+
+void write_figures(JsonWriter& json, Row row, Measures measures, const FunctionInfo& function, const Figures& figures) {
+  const bool is_partly_placed = function.inlining == Inlining::partly_placed;
+  if (function.is_inlined()) {
+    json.field("inlined", true);
+    if (function.has_partial_totals()) json.field(is_partly_placed ? "partlyPlaced" : "sharesCallees", true);
+  } else if (measures.has(&Measures::calls) && has_calls(function.kind)) {
+    json.field("calls", figures.calls);
+  }
+  // An import or a script has instructions only where it called back into the program.
+  const bool counted = measures.has(&Measures::instructions) && has_instructions(function.kind);
+  if (counted || figures.self_instructions > 0) {
+    json.field(is_partly_placed && row == Row::function ? "minSelfInstructions" : "selfInstructions",
+               figures.self_instructions);
+  }
+  if (counted || figures.total_instructions > 0) {
+    const bool is_bound = figures.may_be_unseen || (function.has_partial_totals() && row == Row::function);
+    json.field(is_bound ? "minTotalInstructions" : "totalInstructions", figures.total_instructions);
+  }
+  if (!function.is_inlined()) json.field("selfMs", Microseconds::from_ms(figures.self_ms));
+  if (!function.is_inlined() || row == Row::node) {
+    json.field(figures.may_be_unseen ? "minTotalMs" : "totalMs", Microseconds::from_ms(figures.total_ms));
+  }
+  if (measures.has(&Measures::bytes)) json.field("allocatedBytes", figures.allocated_bytes);
+  if (measures.has_live_bytes()) json.field("retainedBytes", figures.retained_bytes);
+}
 
 std::string write_summary(const Profile& profile) {
   const std::vector<Figures> figures = function_figures(profile);

@@ -1,8 +1,10 @@
 #pragma once
 
+#include <cstdint>
 #include <string>
 
-#include "profile/profile.hpp"
+#include "formats/json_writer.hpp"
+#include "profile/figures.hpp"
 
 namespace wasmscope::formats {
 
@@ -10,6 +12,11 @@ namespace wasmscope::formats {
 // instructions, and bytes without memory profiling. So are an unknown `index`, `file` and `line`.
 //
 // Given a profile with_inlines(), these list its inlined functions too: see `Inlining` in js/reports.ts.
+
+/// A node's totals are those of the nodes below it. An inlined function's may be no more than lower bounds.
+enum class Row : std::uint8_t { function, node };
+/// The fields that functions and nodes share.
+void write_figures(JsonWriter& json, Row row, Measures measures, const FunctionInfo& function, const Figures& figures);
 
 /// The JSON behind `profile.summary()` and `report --json`: functions, hottest first, and the session's report.
 ///

@@ -27,6 +27,10 @@ export interface FunctionSummary extends Figures {
   rawName: string;
   file?: string;
   line?: number;
+  /** In place of `totalMs`, in a module that has `(callers not seen)`. */
+  minTotalMs?: number;
+  /** In place of `totalInstructions`, also for an inlined function that shares callees or is partly placed. */
+  minTotalInstructions?: number;
 }
 
 /** What the option `inlines` adds. A holder's self instructions and bytes then leave it out, and its self time does not. */
@@ -42,8 +46,6 @@ export interface Inlined {
 
 export interface InlinedFunction extends Inlined, Omit<FunctionSummary, 'calls' | 'selfMs' | 'totalMs'> {
   totalMs?: undefined;
-  /** In place of `totalInstructions`, if it shares callees or is partly placed. */
-  minTotalInstructions?: number;
   /** In place of `selfInstructions`, if it is partly placed. */
   minSelfInstructions?: number;
 }

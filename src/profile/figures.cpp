@@ -5,6 +5,8 @@
 #include <numeric>
 #include <tuple>
 
+#include "base/interner.hpp"
+#include "base/ordering.hpp"
 #include "profile/inlining.hpp"
 
 namespace wasmscope {
@@ -34,6 +36,21 @@ std::vector<bool> find_outermost_paths(const Profile& profile, std::span<const C
     path = next;
   }
   return outermost;
+}
+
+/// Any function of a module may be among its unseen callers, even one that no sample shows under them.
+void mark_unseen(const Profile& profile, std::vector<Figures>& figures) {
+  Interner modules;
+  for (std::size_t id = 0; id < figures.size(); ++id) {
+    const bool has_run = figures[id].total_ms > 0 || figures[id].calls > 0;
+    if (has_run && profile.functions[id].name == unseen_callers_name) modules(profile.functions[id].module);
+  }
+  if (modules.strings().empty()) return;
+  for (std::size_t id = 0; id < figures.size(); ++id) {
+    const FunctionInfo& function = profile.functions[id];
+    figures[id].may_be_unseen =
+        function.kind == FunctionKind::wasm && function.name != unseen_callers_name && modules.has(function.module);
+  }
 }
 
 }  // namespace
@@ -93,6 +110,7 @@ std::vector<Figures> function_figures(const Profile& profile) {
       function.total_ms += paths[index].total_ms;
     }
   }
+  mark_unseen(profile, functions);
   return functions;
 }
 
@@ -106,12 +124,10 @@ std::vector<std::uint32_t> hottest_first(const Profile& profile, std::span<const
   std::vector<std::uint32_t> order(figures.size());
   std::iota(order.begin(), order.end(), 0);
   const bool is_by_time = !lists_inlined(profile);
-  const auto heat = [&](std::uint32_t id) {
-    return std::tuple(is_by_time ? figures[id].self_ms : 0, figures[id].self_instructions, ~id);
-  };
-  std::ranges::sort(order, std::greater(), heat);
-  std::ranges::stable_partition(order,
-                                [&](std::uint32_t id) { return profile.functions[id].kind != FunctionKind::waiting; });
+  sort_by(order, [&](std::uint32_t id) {
+    const bool is_waiting = profile.functions[id].kind == FunctionKind::waiting;
+    return std::tuple(is_waiting, is_by_time ? -figures[id].self_ms : 0, ~figures[id].self_instructions);
+  });
   return order;
 }
 

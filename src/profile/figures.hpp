@@ -27,6 +27,8 @@ struct Figures {
   double total_ms = 0;
   std::uint64_t allocated_bytes = 0;  // its own, like the next
   std::uint64_t retained_bytes = 0;
+  /// Of a function that may be among unseen callers, so that its totals are only lower bounds.
+  bool may_be_unseen = false;
 
   bool operator==(const Figures&) const = default;
 };

@@ -81,7 +81,8 @@ InstrumentationFlags FunctionFilter::flags_for(const std::string& name) {
   const bool included = any_matches(include_) || include_.empty();
   const bool excluded = any_matches(exclude_);
   if (any_matches(trace_)) return instrument::frame | instrument::traced;
-  return included && !excluded ? instrument::frame : 0;
+  // Without it, totals would pass for whole.
+  return (included && !excluded) || name == unseen_callers_name ? instrument::frame : 0;
 }
 
 std::vector<FunctionId> FunctionFilter::asked() const {

@@ -6,9 +6,9 @@ import { join } from 'node:path';
 import test, { describe } from 'node:test';
 import createModule from 'wasmscope';
 import { serveCheckout } from '../support/browser.js';
-import { root, scratch } from '../support/cli.js';
+import { root, scratch, wasmscope } from '../support/cli.js';
 import { pprofStacks } from '../support/export-readers.js';
-import { byPath, countsByPath, createModuleWithoutTimer, profileOf } from '../support/jit.js';
+import { byPath, countsByPath, createModuleWithoutTimer, profileOf, wat } from '../support/jit.js';
 import { folderWith, headless, record } from '../support/record.js';
 import { buildGo, go } from '../support/toolchains.js';
 
@@ -175,6 +175,20 @@ test('GOOS=js: callbacks from JavaScript, which wait and call out again', async 
   assert.deepEqual(eventPaths, ['wasm_export_resume>runtime.handleEvent>syscall/js.handleEvent>main.onEvent']);
 });
 
+test('a Go that has no tables has no totals', async () => {
+  const old = wat(`(module (func $main.work (drop (i32.const 1))) (func $wasm_pc_f_loop (call $main.work))
+    (func $run (export "run") (call $wasm_pc_f_loop)))`);
+  for (const [options, path] of [
+    [{}, 'run>(callers not seen)>main.work'],
+    [{ include: ['main.*'] }, '(callers not seen)>main.work'],
+  ]) {
+    const profile = await profileOf(Module, () => Module.run(old, { invoke: 'run' }), options);
+    const work = profile.summary().functions.find(({ name }) => name === 'main.work');
+    assert.deepEqual([work.minTotalInstructions, work.totalInstructions, work.totalMs], [2, undefined, undefined]);
+    assert.ok(path in byPath(profile));
+  }
+});
+
 describe('record --mode sample', () => {
   const glue = join(go(['env', 'GOROOT']).trim(), 'lib/wasm/wasm_exec.js');
   // Another module is busy before Go is loaded, and stays untouched.
@@ -208,17 +222,37 @@ describe('record --mode sample', () => {
     assertTrueCallers(await record(['--mode', 'sample', '--', 'node', 'app.mjs'], { cwd }));
   });
 
-  const MISSED_CALLERS = /is Go, and the engine's sampler misses a resumed goroutine's callers/;
+  function assertNoTotals({ warnings, functions }, goModule) {
+    assert.equal(warnings.filter((warning) => /seems to be Go, whose totals are absent/.test(warning)).length, 1);
+    const inGo = functions.filter(({ module }) => module === functions.find(isGap).module);
+    const hottest = inGo[0];
+    assert.match(hottest.name, goModule);
+    assert.ok(hottest.selfMs > 0 && hottest.minTotalMs >= hottest.selfMs);
+    assert.ok(inGo.every((one) => isGap(one) || !('totalMs' in one)));
+    assert.ok(functions.every((one) => inGo.includes(one) || 'totalMs' in one));
+  }
+  const isGap = ({ name }) => name === '(callers not seen)';
 
-  test("the engine's own profile of a stripped build says that its callers are missing", async () => {
-    const cwd = folderFor(['-ldflags=-s']);
-    execFileSync(process.execPath, ['--cpu-prof', '--cpu-prof-name=go.cpuprofile', 'app.mjs'], { cwd });
-    const { warnings } = (await Module.loadProfile(readFileSync(join(cwd, 'go.cpuprofile')))).summary();
-    assert.equal(warnings.length, 1, 'the other module is not Go');
-    assert.match(warnings[0], MISSED_CALLERS);
-  });
+  for (const [build, flags, hottest] of [
+    ['a build with names', [], /^main\.checksum$/],
+    ['a stripped build', ['-ldflags=-s'], /^wasm-function/],
+  ]) {
+    test(`the engine's own profile of ${build} has no totals for Go's functions`, async () => {
+      const cwd = folderFor(flags);
+      execFileSync(process.execPath, ['--cpu-prof', '--cpu-prof-name=go.cpuprofile', 'app.mjs'], { cwd });
+      const file = join(cwd, 'go.cpuprofile');
+      const profile = await Module.loadProfile(readFileSync(file));
+      assertNoTotals(profile.summary(), hottest);
+      assertNoTotals((await Module.loadProfile(await profile.export('firefox'))).summary(), hottest);
+      const { name, minTotalMs } = profile.summary().functions.find((one) => 'minTotalMs' in one);
+      const row = (await wasmscope(['report', file])).stdout.split('\n').find((line) => line.endsWith(name));
+      assert.ok(Math.abs(row.match(/>=([\d.]+)/)[1] - minTotalMs) < 0.06, row);
+      const callers = JSON.parse((await wasmscope(['report', file, '--callers', name, '--json'])).stdout).nodes;
+      assert.ok(callers.some(isGap) && callers.every((node) => 'minTotalMs' in node && !('totalMs' in node)));
+    });
+  }
 
-  test('so does a recording of a module that cannot be rewritten', async () => {
+  test('nor has a recording of a module that cannot be rewritten, whatever its filters', async () => {
     const cwd = folderFor([]);
     // A thread that is not recorded compiles it, so its bytes are unknown.
     const compiler = `require('node:worker_threads').parentPort.postMessage(new WebAssembly.Module(require('node:fs').readFileSync('program.wasm')))`;
@@ -228,8 +262,8 @@ describe('record --mode sample', () => {
           const glue = Object.assign(new Go(), { argv: ['program', '100'] });
           await glue.run(await WebAssembly.instantiate(module, glue.importObject));
         });`;
-    const { warnings, stderr } = await record(['--mode', 'sample', '--', 'node', '-e', script], { cwd });
-    assert.match(warnings.join(), MISSED_CALLERS, stderr);
+    const filter = ['--exclude', '(*', '--exclude', 'runtime.*'];
+    assertNoTotals(await record(['--mode', 'sample', ...filter, '--', 'node', '-e', script], { cwd }), /^main\./);
   });
 
   test('in a page too', async (t) => {

@@ -3,7 +3,7 @@ import type { FunctionSummary } from 'wasmscope';
 import { byId, element } from '../dom.js';
 import { inBatches } from './batches.js';
 import { ALL_METRICS, formatCost, formatInFull, METRICS } from './metrics.js';
-import { at } from './model.js';
+import { at, ROOT } from './model.js';
 import { clipped, withName } from './names.js';
 import type { Edge, Weighed } from './weighed.js';
 
@@ -42,7 +42,7 @@ export class FunctionDetails {
     byId('details-origin').textContent = originOf(entry.module === entry.file ? entry : { ...entry, file: nearFile });
     byId('details-origin').title = originOf(entry);
     byId('details-figures').replaceChildren(...figureRows(profile, fn));
-    byId<HTMLButtonElement>('zoom-to-function').disabled = !(at(profile.functions.total, fn) > 0);
+    byId<HTMLButtonElement>('zoom-to-function').disabled = profile.costliestNodeOf(fn) === ROOT;
     for (const side of ['callers', 'callees'] as const) {
       const edges = profile.edgesOf(fn, side);
       byId(`${side}-cost`).textContent = profile.metric === 'calls' ? METRICS.calls.total : 'Total';

@@ -98,6 +98,7 @@ export function costsOf({ summary, tree }: Pick<ProfileModel, 'summary' | 'tree'
   const nodes = nodeCosts(tree, self);
   const functions = functionCosts(tree, nodes, summary.functions.length);
   for (const [fn, entry] of summary.functions.entries()) {
+    if ('minTotalMs' in entry) functions.total[fn] = Number.NaN;
     if (METRICS[metric].figure in entry) continue;
     functions.self[fn] = Number.NaN;
     functions.total[fn] ||= Number.NaN;

@@ -16,9 +16,10 @@ export class Search {
     const wanted = text.trim().toLowerCase();
     this.isActive = wanted !== '';
     this.#matches = new Uint8Array(summary.functions.length);
-    const totals = Object.values(costs).map(({ functions }) => functions.total);
+    const totals = Object.values(costs).map(({ nodes }) => nodes.total);
+    const ran = isNarrowed && new Set(tree.functionOf.filter((_, node) => totals.some((total) => at(total, node) > 0)));
     for (const [fn, { name }] of summary.functions.entries()) {
-      if (isNarrowed && !totals.some((total) => at(total, fn) > 0)) continue;
+      if (ran && !ran.has(fn)) continue;
       const short = at(names, fn);
       if (!name.toLowerCase().includes(wanted) && (short === name || !short.toLowerCase().includes(wanted))) continue;
       this.#matches[fn] = 1;

@@ -7,7 +7,7 @@
 #include "base/error.hpp"
 #include "base/text.hpp"
 #include "cli/text/figure_columns.hpp"
-#include "formats/json_writer.hpp"
+#include "formats/summary.hpp"
 #include "profile/capabilities.hpp"
 #include "profile/inlining.hpp"
 
@@ -41,6 +41,7 @@ CallTreeReport::CallTreeReport(const Profile& profile) : profile_(profile) {
 }
 
 CallTreeReport::CallTreeReport(const Profile& profile, std::uint32_t callee) : profile_(profile), is_inverted_(true) {
+  const bool may_be_unseen = function_figures(profile)[callee].may_be_unseen;
   for (const Thread& thread : profile.threads) {
     std::vector<Figures> figures = path_figures(thread);
     const std::vector<bool> is_counted = find_counted_paths(profile, thread);
@@ -55,6 +56,7 @@ CallTreeReport::CallTreeReport(const Profile& profile, std::uint32_t callee) : p
       PathIndex node = no_path, at = index;
       for (std::size_t level = 0; level <= caller_levels && at != no_path; ++level, at = thread.paths[at].parent) {
         node = add(node, profile.function_of(thread.paths[at]), figures[index], is_counted[at]);
+        nodes_[node].figures.may_be_unseen = may_be_unseen;
       }
     }
   }
@@ -127,7 +129,7 @@ std::string CallTreeReport::table(const Screen& screen) const {
     const FunctionInfo& measured = profile_.functions[nodes_[is_inverted_ ? 0 : index].function];
     const FunctionKind kind = measured.kind;
     std::vector cells = {std::format("{:.1f}", percent_of(figures.total_ms, whole_ms)),
-                         spell_ms(figures.total_ms, whole_ms), spell_ms(figures.self_ms, whole_ms)};
+                         spell_total_ms(figures, whole_ms), spell_ms(figures.self_ms, whole_ms)};
     if (measured.is_inlined()) std::ranges::fill(cells, "-");
     if (shows_calls)
       cells.push_back(node.has_counts && has_calls(kind) && !measured.is_inlined() ? with_commas(figures.calls) : "-");
@@ -146,26 +148,16 @@ std::string CallTreeReport::table(const Screen& screen) const {
 }
 
 std::string CallTreeReport::json() const {
-  const bool has_counts = profile_.has(&Measures::calls), counts_instructions = has_all_instructions(profile_);
+  const Measures counts{.calls = profile_.has(&Measures::calls) ? Origin::hooks : Origin::absent,
+                        .instructions = has_all_instructions(profile_) ? Origin::hooks : Origin::absent};
   formats::JsonWriter json;
   json.object([&] {
     json.records("nodes", nodes_, [&](const Node& node) {
       const FunctionInfo& measured = profile_.functions[is_inverted_ ? nodes_[0].function : node.function];
-      const FunctionKind kind = measured.kind;
       json.field("parent", node.parent == no_path ? std::nullopt : std::optional(node.parent));
       json.field("function", node.function);
       json.field("name", profile_.functions[node.function].name);
-      if (node.has_counts && has_counts && has_calls(kind) && !measured.is_inlined())
-        json.field("calls", node.figures.calls);
-      if (node.has_counts && counts_instructions && has_instructions(kind)) {
-        json.field(measured.inlining == Inlining::partly_placed ? "minSelfInstructions" : "selfInstructions",
-                   node.figures.self_instructions);
-        json.field(measured.has_partial_totals() ? "minTotalInstructions" : "totalInstructions",
-                   node.figures.total_instructions);
-      }
-      if (measured.is_inlined()) return;
-      json.field("selfMs", formats::Microseconds::from_ms(node.figures.self_ms));
-      json.field("totalMs", formats::Microseconds::from_ms(node.figures.total_ms));
+      write_figures(json, formats::Row::function, node.has_counts ? counts : Measures{}, measured, node.figures);
     });
   });
   return std::move(json).finish();

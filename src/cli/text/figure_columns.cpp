@@ -44,8 +44,12 @@ void add_figures(Figures& sum, const Figures& more) {
 
 std::string spell_ms(double ms, double whole_ms) { return std::format("{:.{}f}", ms, whole_ms < 10 ? 3 : 1); }
 
+std::string spell_total_ms(const Figures& figures, double whole_ms) {
+  return (figures.may_be_unseen ? ">=" : "") + spell_ms(figures.total_ms, whole_ms);
+}
+
 std::string spell_total_instructions(const FunctionInfo& function, const Figures& figures) {
-  return (function.has_partial_totals() ? ">=" : "") + with_commas(figures.total_instructions);
+  return (function.has_partial_totals() || figures.may_be_unseen ? ">=" : "") + with_commas(figures.total_instructions);
 }
 
 double percent_of(double part, double whole) { return whole > 0 ? 100 * part / whole : 0; }

@@ -19,6 +19,7 @@ void add_figures(Figures& sum, const Figures& more);
 std::string spell_ms(double ms, double whole_ms);
 
 /// With ">=" if it is only a lower bound.
+std::string spell_total_ms(const Figures& figures, double whole_ms);
 std::string spell_total_instructions(const FunctionInfo& function, const Figures& figures);
 
 /// 0 of nothing.

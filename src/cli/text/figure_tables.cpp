@@ -58,17 +58,17 @@ std::string hottest_table(const Profile& profile, std::span<const Figures> figur
     const FunctionInfo& function = profile.functions[id];
     const double whole = is_by_time ? sum.self_ms : sum.self_instructions;
     const double percent = percent_of(is_by_time ? own.self_ms : own.self_instructions, whole);
-    std::vector cells = {std::format("{:.1f}", percent), milliseconds(own.self_ms), milliseconds(own.total_ms)};
+    std::vector cells = {std::format("{:.1f}", percent), milliseconds(own.self_ms), spell_total_ms(own, sum.self_ms)};
     const auto instructions = [&](std::uint64_t count) {
       return !has_instructions(function.kind) && count == 0 ? "-" : with_commas(count);
     };
     if (is_exact) cells.push_back(has_calls(function.kind) ? with_commas(own.calls) : "-");
     if (shows_instructions) {
       cells.insert(cells.end(), {instructions(own.self_instructions), instructions(own.total_instructions)});
+      if (function.is_inlined() || own.may_be_unseen) cells.back() = spell_total_instructions(function, own);
     }
     if (function.is_inlined() && is_exact) {
       std::ranges::fill_n(cells.begin() + 1, 3, "-");
-      if (shows_instructions) cells.back() = spell_total_instructions(function, own);
       if (shows_instructions && function.inlining == Inlining::partly_placed) cells.end()[-2].insert(0, ">=");
     }
     cells.push_back(labels[id]);

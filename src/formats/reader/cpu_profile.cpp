@@ -6,6 +6,7 @@
 
 #include "base/error.hpp"
 #include "base/interner.hpp"
+#include "base/ordering.hpp"
 #include "profile/builder.hpp"
 #include "profile/warnings.hpp"
 #include "runtime/symbols/demangle/demangle.hpp"
@@ -39,6 +40,7 @@ struct CallFrame {
     return url.starts_with("wasm://") ||
            (line == 0 && (file_name_in(url).ends_with(".wasm") || name.starts_with("wasm-function[")));
   }
+  bool is_unnamed() const { return name.starts_with("wasm-function[") || name.starts_with("$func"); }
   /// These carry a module's URL and some function's offset.
   bool is_wrapper() const { return name.contains("js-to-wasm") || name.contains("wasm-to-js"); }
   bool is_nothing() const { return url.empty() && (name == "(root)" || name == "(program)" || name == "(idle)"); }
@@ -79,6 +81,7 @@ class CpuProfileReader {
   Profile read() && {
     if (!root_.has("samples")) throw Error("this .cpuprofile has only hit counts, and no samples");
     link_nodes();
+    find_go();
     Thread& thread = builder_.add_thread("main", {.time = Origin::engine});
     const std::vector<Tick> ticks = read_ticks();
     Profile& profile = builder_.profile();
@@ -110,8 +113,10 @@ class CpuProfileReader {
 
   struct Node {
     std::size_t parent = no_node;
+    std::size_t caller = no_node;  // the same, past any wrapper
     CallFrame frame;
     bool is_own = false;  // its time is the profiler's
+    bool resumes_go = false;
     std::optional<PathIndex> path;
   };
   struct Tick {
@@ -150,6 +155,8 @@ class CpuProfileReader {
       Node& node = nodes_[order[next]];
       const bool is_hosts = node.frame.url.empty() || node.frame.url.starts_with("node:");
       node.is_own = node.frame.url == own_script || (is_hosts && node.parent != no_node && nodes_[node.parent].is_own);
+      const bool is_wrapped = node.parent != no_node && nodes_[node.parent].frame.is_wrapper();
+      node.caller = is_wrapped ? nodes_[node.parent].caller : node.parent;
       order.append_range(children[order[next]]);
     }
     if (order.size() != nodes_.size()) listed_.fail("has a node that is its own caller");
@@ -166,7 +173,7 @@ class CpuProfileReader {
       if (!(at_ms < 1e12)) deltas[index].fail("is out of range");
       ticks.push_back({std::max(at_ms, 0.0), node_with(samples[index])});
     }
-    std::ranges::stable_sort(ticks, {}, &Tick::at_ms);
+    sort_by(ticks, &Tick::at_ms);
     return ticks;
   }
 
@@ -178,29 +185,50 @@ class CpuProfileReader {
     for (; !unknown.empty(); unknown.pop_back()) {
       Node& node = nodes_[unknown.back()];
       if (!node.frame.is_nothing() && !node.frame.is_wrapper() && node.frame.url != own_script) {
-        const FrameIndex frame = frame_of(node.frame);
-        const std::size_t known = paths_.pairs().size();
-        const PathIndex parent = std::exchange(path, paths_(path, frame));
-        if (path == known) builder_.add_path({parent, frame});
-        warn_if_go(node);
+        if (node.frame.is_wasm() && node.caller != no_node && nodes_[node.caller].resumes_go) {
+          path = child(path, unseen_callers_in(node.frame.url));
+        }
+        path = child(path, frame_of(node.frame));
       }
       node.path = path;
     }
     return path;
   }
 
-  /// Go resumes a goroutine's innermost function straight from its loop. A stripped build is known only by its glue.
-  void warn_if_go(const Node& node) {
-    if (!node.frame.is_wasm() || node.parent == no_node) return;
-    const Node* caller = &nodes_[node.parent];
-    while (caller->frame.is_wrapper() && caller->parent != no_node) caller = &nodes_[caller->parent];
-    const bool is_unnamed = node.frame.name.starts_with("wasm-function[") || node.frame.name.starts_with("$func");
-    if (node.frame.name.contains("wasm_pc_f_loop") ||
-        (is_unnamed && file_name_in(caller->frame.url).starts_with("wasm_exec"))) {
-      go_warnings_.add(concat(file_name_in(node.frame.url),
-                              " is Go, and the engine's sampler misses a resumed goroutine's callers, so totals are "
-                              "too low. They are true where wasmscope rewrites the module."));
+  PathIndex child(PathIndex parent, FrameIndex frame) {
+    const std::size_t known = paths_.pairs().size();
+    const PathIndex path = paths_(parent, frame);
+    if (path == known) builder_.add_path({parent, frame});
+    return path;
+  }
+
+  /// Go resumes a goroutine's innermost function straight from a trampoline. A stripped build is known only by the
+  /// functions of its glue, and there the export stands for that.
+  void find_go() {
+    Interner stripped;
+    for (const Node& node : nodes_) {
+      if (node.caller == no_node) continue;
+      const CallFrame &callee = node.frame, &caller = nodes_[node.caller].frame;
+      const bool is_entry = caller.name == "_resume" || (caller.name == "run" && caller.url.contains("wasm_exec"));
+      const bool is_import = callee.name.starts_with("runtime.") || callee.name.starts_with("syscall/js.");
+      if (is_entry && callee.is_unnamed()) stripped(callee.url);
+      if (is_import && caller.is_unnamed()) stripped(caller.url);
     }
+    for (Node& node : nodes_) {
+      const bool is_export = node.caller != no_node && nodes_[node.caller].frame.url != node.frame.url;
+      node.resumes_go = node.frame.name.starts_with(go_trampoline_name) || (is_export && stripped.has(node.frame.url));
+    }
+  }
+
+  FrameIndex unseen_callers_in(std::string_view url) {
+    const auto [entry, is_new] = frames_.try_emplace(std::string(url));
+    if (!is_new) return entry->second;
+    FunctionInfo function = synthetic_function(unseen_callers_name);
+    function.module = file_name_in(url);
+    go_warnings_.add(concat(function.module,
+                            " seems to be Go, whose totals are absent: the engine's sampler misses a resumed "
+                            "goroutine's callers. wasmscope has them where it rewrites the module."));
+    return entry->second = builder_.frame({builder_.add_function(std::move(function))});
   }
 
   FrameIndex frame_of(const CallFrame& frame) {

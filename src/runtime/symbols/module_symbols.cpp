@@ -29,6 +29,7 @@ std::string ModuleSymbols::name(std::uint32_t function) const {
 
 FunctionInfo ModuleSymbols::describe(std::uint32_t function) const {
   FunctionInfo info{.name = name(function), .raw_name = names_[function], .index = function};
+  if (!go_ && info.name == go_trampoline_name) info.name = unseen_callers_name;
   if (!hashes_.empty()) info.mark = {hashes_[function], function_count()};
   const std::size_t imported = names_.size() - own_functions_.size();
   if (function < imported) {
