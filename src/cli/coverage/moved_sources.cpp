@@ -27,10 +27,9 @@ struct MovedSource {
   std::string path;
 };
 
-std::optional<MovedSource> find_by_ending(const std::string& source, std::size_t last_line) {
+std::optional<MovedSource> find_by_ending(const std::string& source, const std::string& whole, std::size_t last_line) {
   constexpr std::size_t longest_path = 4096;
   if (source.size() > longest_path) return std::nullopt;
-  const std::string whole = absolute_path(source);
   for (std::size_t slash = whole.find('/'); slash != std::string::npos; slash = whole.find('/', slash + 1)) {
     const std::string path = absolute_path(whole.substr(slash + 1));
     if (count_lines_in(path) >= last_line) return MovedSource{source, whole.substr(0, slash + 1), path};
@@ -53,7 +52,7 @@ std::map<std::string, std::string> locate_sources(const CoverageReport& report) 
       continue;
     }
     const std::string& whole = missing.emplace_back(absolute_path(source));
-    if (const auto moved = find_by_ending(source, file.lines.rbegin()->first)) {
+    if (const auto moved = find_by_ending(source, whole, file.lines.rbegin()->first)) {
       claims[moved->path].insert(whole);
       ++found_in[moved->old_folder];
       found.push_back(*moved);

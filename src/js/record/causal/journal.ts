@@ -39,14 +39,19 @@ const [LEAST_CONTROLS, CONTROL_MARGIN] = [3, 0.1];
 const whole = (value: number) => (value > 0 && value < 2 ** 53 ? Math.round(value) : 0);
 const amountOf = (pairs: [number, number][], key: number) => whole(pairs.find(([found]) => found === key)?.[1] ?? 0);
 
-/** Over all the baselines of one board: each function's self time for a unit of theirs. */
-function usualShares(halves: Half[]): Map<number, number> {
+interface OfBoard {
+  halves: Half[];
+  /** Over all of its baselines: each function's self time for a unit of theirs. */
+  shares: Map<number, number>;
+}
+
+function summarise(halves: Half[]): OfBoard {
   const baselines = halves.filter(({ speedup }) => speedup === 0);
   const wholeUs = 1000 * baselines.reduce((sum, { durationMs }) => sum + durationMs, 0);
   const shares = new Map<number, number>();
   for (const [key, us] of baselines.flatMap(({ selfUs }) => selfUs))
     shares.set(key, (shares.get(key) ?? 0) + us / wholeUs);
-  return shares;
+  return { halves, shares };
 }
 
 /** Each experiment's baseline and its other half, in order. */
@@ -58,7 +63,7 @@ function pairsOf(halves: Half[]): [baseline: Half, faster: Half][] {
   });
 }
 
-function isPacedFromOutside(halves: Half[]): boolean {
+function isPacedFromOutside({ halves }: OfBoard): boolean {
   const periodOf = ({ durationMs, visits, lead }: Half) => durationMs / amountOf(visits, lead);
   const controls = pairsOf(halves.filter(({ chosen }) => chosen === CONTROL));
   const gains = controls.map(([baseline, delayed]) => 1 - periodOf(delayed) / periodOf(baseline));
@@ -67,8 +72,7 @@ function isPacedFromOutside(halves: Half[]): boolean {
   );
 }
 
-function experimentsOf(halves: Half[], names: Map<number, string>): Findings['experiments'] {
-  const shares = usualShares(halves);
+function experimentsOf({ halves, shares }: OfBoard, names: Map<number, string>): Findings['experiments'] {
   return pairsOf(halves).flatMap(([baseline, faster]) => {
     if (!names.has(faster.chosen)) return [];
     const pair = [baseline, faster];
@@ -111,18 +115,17 @@ export function findingsOf(entries: Entry[], progress: string[], cores: number):
   }
 
   const names = new Map([...functions, ...points].map((name) => [keyOf(name), name.toWellFormed()]));
-  const byBoard = [...Map.groupBy(halves, ({ board }) => board).values()];
-  const experiments = byBoard.flatMap((ofBoard) => experimentsOf(ofBoard, names));
+  const boards = [...Map.groupBy(halves, ({ board }) => board).values()].map(summarise);
+  const experiments = boards.flatMap((board) => experimentsOf(board, names));
   const areShared = experiments.some(({ threads }) => Number(threads) > 1);
   // There they came to about half the true gain.
   if (areShared && threads.some(({ hasCoarseClock }) => hasCoarseClock))
     return unavailable('predictions for several threads are true only in a page that is cross-origin isolated');
-  if (areShared && byBoard.some(isPacedFromOutside))
+  if (areShared && boards.some(isPacedFromOutside))
     return unavailable(
       'a clock or another process sets the pace of the progress, and cannot be delayed with the threads',
     );
-  const busyOf = (ofBoard: Half[]) => [...usualShares(ofBoard).values()].reduce((sum, share) => sum + share, 0);
-  const busy = Math.max(...byBoard.map(busyOf));
+  const busy = Math.max(...boards.map(({ shares }) => [...shares.values()].reduce((sum, share) => sum + share, 0)));
   if (areShared && busy > CROWDED * cores) {
     const crowd = `about ${busy.toFixed(1)} threads were busy at once on ${cores} cores`;
     return unavailable(`${crowd}, so delaying one sped up the others`);
