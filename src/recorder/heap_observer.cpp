@@ -65,9 +65,13 @@ void HeapObserver::record(HeapLedger& ledger, const HeapSite& site, HeapEvent ev
     case HeapEvent::block_size:
       if (asked_ != block - object_header) asked_ = block;
       return;
+    case HeapEvent::new_size:
+      if (asked_ != block - object_header) asked_ = block;
+      [[fallthrough]];
     case HeapEvent::bump:
       if (ledger.loss() == Loss::none)
         ledger.lose(Loss::frees, "AssemblyScript's stub runtime keeps no record of frees");
+      if (std::exchange(is_bump_counted_, event == HeapEvent::new_size && block > bytes)) return asked_.reset();
       return ledger.grow(site.space, std::exchange(asked_, std::nullopt).value_or(0), site.caller());
     case HeapEvent::use:
       if (!asked_) return lose_to_inlining(ledger, site);

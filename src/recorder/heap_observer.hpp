@@ -16,11 +16,12 @@ enum class HeapEvent : std::uint8_t {
   growth,                // of the memory, by this many pages in place of bytes
   collected_allocation,  // of a block that a garbage collector will free
 
-  // These are AssemblyScript's. The first two have a size in place of the block.
+  // These are AssemblyScript's. The first three have a size in place of the block.
   object_size,  // is asked for, and the size of its block follows
   block_size,
-  use,   // of the block for that size, or of a used one for its new size
-  bump,  // that size is taken from a heap that keeps no record of its blocks
+  new_size,  // of a block of the stub runtime, whose present size is in place of bytes
+  use,       // of the block for that size, or of a used one for its new size
+  bump,      // that size is taken from a heap that keeps no record of its blocks
 
   // These are in an allocator's code that was inlined.
   request,  // for bytes, of malloc
@@ -80,6 +81,7 @@ class HeapObserver {
   const Recorder& recorder_;
   bool is_resizing_ = false;             // in inlined code, which may call one inner part of the allocator
   bool is_requesting_ = false;           // likewise, which may grow the heap
+  bool is_bump_counted_ = false;         // the next one, which makes room for a new_size
   std::uint64_t wanted_bytes_ = 0;       // by either
   std::optional<std::uint64_t> asked_;   // of AssemblyScript, for the block that it uses next
   std::optional<std::uint64_t> moving_;  // the block that the next allocation replaces, with those bytes

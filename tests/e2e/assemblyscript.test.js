@@ -56,13 +56,30 @@ test('the stub runtime gives only allocated bytes', async () => {
   assert.match(reason, /only allocated bytes, as AssemblyScript's stub runtime/);
 });
 
-for (const flags of ['-O', '-O3', '-Oz --noAssert', '-O3 --runtime minimal']) {
+test("the stub runtime's resizes count their new size, whether they fit, grow in place or move", async () => {
+  for (const source of ['resizes.as.ts', 'pushes.as.ts']) {
+    const allocatedOf = async (flags, engine) => {
+      const { bytes } = await memoryOf(await compile(source, ['--debug', ...flags]), engine);
+      return Object.values(bytes).reduce((sum, [allocated]) => sum + allocated, 0);
+    };
+    const expected = await allocatedOf([], 'jit');
+    if (source === 'resizes.as.ts') assert.equal(expected, 1000 + 1 + 1100 + 1200 + 50 + 7);
+    for (const [index, flags] of [[], ['-O3'], ['-O3z', '--noAssert']].entries()) {
+      const allocated = await allocatedOf(['--runtime', 'stub', ...flags], ENGINES[index % 2]);
+      assert.equal(allocated, expected, `${source} ${flags}`);
+    }
+  }
+});
+
+for (const flags of ['-O', '-O3', '-O3z', '-Oz --noAssert', '-O3 --runtime minimal']) {
   test(`AssemblyScript ${flags}, with no names: the bytes are those of a build that has them`, async () => {
     for (const source of ['leaks.as.ts', 'objects.as.ts']) {
       const sumsOf = async (more, engine) => {
         const program = await compile(source, [...flags.split(' '), ...more]);
         const run = () => Module.run(program, { engine, invoke: 'run', imports });
         const { functions } = (await profileOf(Module, run, { memory: true })).summary();
+        // An allocator that kept its callers' bytes would have more than the objects'.
+        assert.ok(functions.every(({ calls, allocatedBytes }) => calls === 1 || allocatedBytes < 500_000));
         return ['allocatedBytes', 'retainedBytes'].map((key) => functions.reduce((sum, row) => sum + row[key], 0));
       };
       const named = await sumsOf(['--debug'], 'jit');

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 #include <array>
+#include <span>
+#include <utility>
 
 #include "runtime/analysis/value_flow.hpp"
 
@@ -23,6 +25,19 @@ const Operation* header_load_for_split(const ValueFlow& flow, const Operation& t
   if (difference == nullptr && test.first.addend == 0) return nullptr;
   const Operation* size = flow.source_of(difference != nullptr ? difference->first : Value{test.first.base}, i32_and);
   return size != nullptr && size->second == number(without_flags) ? flow.source_of(size->first, i32_load) : nullptr;
+}
+
+/// The stub runtime tests whether a block is its last, from the size in the word before it, and doubles one that moves.
+bool is_stub_block_size(const ValueFlow& flow, Value size) {
+  const Operation* load = flow.source_of(size, i32_load);
+  bool is_doubled = false, finds_end = false;
+  for (const Operation& operation : load != nullptr ? std::span(flow.operations()) : std::span<const Operation>()) {
+    if (operation.first != size && operation.second != size) continue;
+    const Value other = operation.first == size ? operation.second : operation.first;
+    is_doubled |= operation.opcode == i32_shl && other == number(1);
+    finds_end |= operation.opcode == i32_add && other.base == load->first.base;
+  }
+  return is_doubled && finds_end;
 }
 
 /// The functions that it calls, if it puts a block on a free list or takes one off: it returns nothing, and finds the
@@ -69,17 +84,45 @@ std::optional<AssemblyScriptHeap> AssemblyScriptHeap::find(const wasm::Module& m
     if (std::ranges::count(params, wasm::ValType::i32) != std::ssize(params)) continue;
     if (name == "~lib/rt/tlsf/insertBlock" && !params.empty()) heap.insert_block_ = function;
     if (name == "~lib/rt/tlsf/prepareBlock" && params.size() == 3) heap.prepare_block_ = function;
+    if (name == "~lib/rt/stub/__realloc") heap.stub_resize_ = function;
   }
   if (heap.has_names_) return heap;
   if (!names.has_name_section()) heap.insert_block_ = find_insert_block(module);
   const bool is_whole = heap.insert_block_ && heap.has_event(HeapEvent::block_size) && heap.has_event(HeapEvent::use);
-  return is_whole ? std::optional(heap) : std::nullopt;
+  if (!is_whole) return std::nullopt;
+  heap.find_nameless_library();
+  return heap;
+}
+
+/// That is `__new` with all that it calls, what else marks a block as used, and `ArrayBuffer`'s constructor. A function
+/// that takes no size is the program's own, with those inlined.
+void AssemblyScriptHeap::find_nameless_library() {
+  std::vector<std::uint32_t> pending;
+  is_nameless_library_.resize(module_.functions.size());
+  std::vector<bool> is_called(module_.functions.size());
+  for (std::uint32_t function = module_.imported_functions; function < module_.functions.size(); ++function) {
+    const auto& [params, results] = module_.function_type(function);
+    if (params.empty()) continue;
+    const bool may_construct = params.size() == 1 && results.size() == 1;
+    for (const Watchpoint& watchpoint : watchpoints(function)) {
+      if (watchpoint.event == HeapEvent::use || may_construct) is_nameless_library_[function] = true;
+      if (watchpoint.event == HeapEvent::object_size) pending.push_back(function);
+    }
+  }
+  while (!pending.empty()) {
+    const std::uint32_t function = pending.back();
+    pending.pop_back();
+    if (function < module_.imported_functions || function >= is_called.size() || is_called[function]) continue;
+    is_called[function] = is_nameless_library_[function] = true;
+    CodeReader code(module_, function);
+    while (const std::optional<wasm::Instruction> instruction = code.next()) {
+      if (instruction->opcode == call) pending.push_back(instruction->index);
+    }
+  }
 }
 
 bool AssemblyScriptHeap::is_of_library(std::uint32_t function, std::string_view name) const {
-  if (has_names_ || function < module_.imported_functions) return name.starts_with(library_folder);
-  // One that takes no size is the program's own, with the allocator inlined.
-  return !module_.function_type(function).params.empty() && !watchpoints(function).empty();
+  return has_names_ ? name.starts_with(library_folder) : is_nameless_library_[function];
 }
 
 bool AssemblyScriptHeap::has_allocator() const { return insert_block_ || has_event(HeapEvent::block_size); }
@@ -118,6 +161,7 @@ std::vector<Watchpoint> AssemblyScriptHeap::watchpoints(std::uint32_t function) 
       found.push_back({.offset = offset, .event = HeapEvent::block_size, .block = {}});
     }
   }
+  if (!insert_block_) watch_stub_resizes(function, found);
   if (!inserts || prepare_block_) return found;
   const ValueFlow flow(module_, function);
   for (const Operation& operation : flow.operations()) {
@@ -127,6 +171,27 @@ std::vector<Watchpoint> AssemblyScriptHeap::watchpoints(std::uint32_t function) 
                  {.offset = load->offset, .event = HeapEvent::use, .block = {}, .to_block = load->index});
   }
   return found;
+}
+
+/// At the test of whether the new size fits. With one caller, `__realloc` is inlined, and with more it is not.
+void AssemblyScriptHeap::watch_stub_resizes(std::uint32_t function, std::vector<Watchpoint>& found) const {
+  const ValueFlow flow(module_, function);
+  for (const Operation& test : flow.operations()) {
+    if (test.opcode != i32_gt_u && test.opcode != i32_lt_u) continue;
+    const auto [wanted, present] =
+        test.opcode == i32_gt_u ? std::pair(test.first, test.second) : std::pair(test.second, test.first);
+    if (stub_resize_ ? function != stub_resize_ : !is_stub_block_size(flow, present)) continue;
+    const ValueFlow before(module_, function, test.offset);
+    Watchpoint watchpoint{.offset = test.offset,
+                          .event = HeapEvent::new_size,
+                          .value = before.expression_for(present),
+                          .block = before.expression_for(wanted)};
+    // This use of no size makes the bytes absent.
+    if (watchpoint.value.is_empty() || watchpoint.block.is_empty())
+      watchpoint = {.offset = test.offset, .event = HeapEvent::use};
+    found.insert(std::ranges::upper_bound(found, test.offset, {}, &Watchpoint::offset), watchpoint);
+    return;
+  }
 }
 
 }  // namespace wasmscope::analysis

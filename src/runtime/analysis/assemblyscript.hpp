@@ -30,11 +30,15 @@ class AssemblyScriptHeap {
   explicit AssemblyScriptHeap(const wasm::Module& module) : module_(module) {}
 
   bool has_event(HeapEvent event) const;
+  void find_nameless_library();
+  void watch_stub_resizes(std::uint32_t function, std::vector<Watchpoint>& found) const;
 
   const wasm::Module& module_;
   bool has_names_ = false;
   std::optional<std::uint32_t> insert_block_;   // the stub runtime has none; no other inlines it
   std::optional<std::uint32_t> prepare_block_;  // unless it is inlined
+  std::optional<std::uint32_t> stub_resize_;    // likewise
+  std::vector<bool> is_nameless_library_;
 };
 
 }  // namespace wasmscope::analysis
