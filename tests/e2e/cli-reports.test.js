@@ -26,7 +26,7 @@ const run = await profileRun(program(), ['--memory']);
 const report = async (...args) => (await wasmscope(['report', run.path, ...args])).stdout;
 /** Each row's calls and label. */
 const rowsOf = (table) =>
-  [...table.matchAll(/^(?: +[\d.]+){3} +(\d+) +\d+ {2}(.*)$/gm)].map((row) => `${row[1]} ${row[2]}`);
+  [...table.matchAll(/^(?: +[\d.]+){3} +(\d+)(?: +\d+){3} {2}(.*)$/gm)].map((row) => `${row[1]} ${row[2]}`);
 
 test('names are short in a pipe, namesakes differ, and --json has them whole', async () => {
   assert.match(await report(), /app::Pool<…Node…>::grow\(\)\n/);
@@ -64,6 +64,16 @@ test('--tree has each call under its caller, in both commands', async () => {
   const [node, script] = COMMANDS.package;
   assert.equal((await wasmscope([script, 'report', run.path, '--tree'], { program: node })).stdout, table);
   assert.match((await wasmscope(['report', run.path, '--tree', '--threads'])).stderr, /--tree excludes --threads/);
+});
+
+test('--callers and --tree have the bytes of each chain', async () => {
+  const bytesOf = async (...view) => {
+    const rows = (await report(...view)).split('\n').filter((row) => / often$/.test(row));
+    const { nodes } = JSON.parse(await report(...view, '--json'));
+    return [rows[0].trim().split(/ +/).slice(-3, -1), nodes.find(({ name }) => name === 'often').allocatedBytes];
+  };
+  assert.deepEqual(await bytesOf('--callers', 'app::Pool<…Node…>::grow()'), [['300', '300'], 300]);
+  assert.deepEqual(await bytesOf('--tree'), [['300', '300'], 0]);
 });
 
 test('a sum over threads says so, and --threads tells running from waiting', async () => {

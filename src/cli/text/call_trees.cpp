@@ -27,6 +27,7 @@ std::string indentation(std::size_t depth) {
 }  // namespace
 
 CallTreeReport::CallTreeReport(const Profile& profile) : profile_(profile) {
+  const std::vector<Figures> functions = function_figures(profile);
   for (const Thread& thread : profile.threads) {
     const std::vector<Figures> figures = path_figures(thread);
     const std::vector<bool> is_counted = find_counted_paths(profile, thread);
@@ -36,6 +37,7 @@ CallTreeReport::CallTreeReport(const Profile& profile) : profile_(profile) {
       const std::size_t index = node_of.size();
       const PathIndex parent = path.parent == no_path ? no_path : node_of[path.parent];
       node_of.push_back(add(parent, profile.function_of(path), figures[index], is_counted[index]));
+      nodes_[node_of.back()].figures.may_be_unseen = functions[profile.function_of(path)].may_be_unseen;
     }
   }
 }
@@ -70,24 +72,38 @@ PathIndex CallTreeReport::add(PathIndex parent, std::uint32_t function, const Fi
   return index;
 }
 
-Figures CallTreeReport::whole() const {
+/// Each node's, with the bytes of its callees added. Those of a chain of callers are whole already.
+std::vector<Figures> CallTreeReport::with_total_bytes() const {
+  std::vector<Figures> totals;
+  totals.reserve(nodes_.size());
+  for (const Node& node : nodes_) totals.push_back(node.figures);
+  for (std::size_t index = nodes_.size(); !is_inverted_ && index-- > 0;) {
+    if (nodes_[index].parent == no_path) continue;
+    totals[nodes_[index].parent].allocated_bytes += totals[index].allocated_bytes;
+    totals[nodes_[index].parent].retained_bytes += totals[index].retained_bytes;
+  }
+  return totals;
+}
+
+Figures CallTreeReport::whole(const std::vector<Figures>& totals) const {
   Figures sum;
-  for (const Node& node : nodes_) {
-    if (node.parent == no_path) add_figures(sum, node.figures);
+  for (std::size_t index = 0; index < nodes_.size(); ++index) {
+    if (nodes_[index].parent == no_path) add_figures(sum, totals[index]);
   }
   return sum;
 }
 
 /// In the order of printing.
-std::vector<PathIndex> CallTreeReport::shown_nodes() const {
-  const Figures all = whole();
+std::vector<PathIndex> CallTreeReport::shown_nodes(const std::vector<Figures>& totals) const {
+  const Figures all = whole(totals);
   std::vector<double> shares;
   std::vector<PathIndex> ranked;
   for (const Node& node : nodes_) {
     const auto of_count = [&](std::uint64_t Figures::* count) {
-      return percent_of(static_cast<double>(node.figures.*count), static_cast<double>(all.*count));
+      return percent_of(static_cast<double>(totals[shares.size()].*count), static_cast<double>(all.*count));
     };
     shares.push_back(std::max({percent_of(node.figures.total_ms, all.total_ms), of_count(&Figures::total_instructions),
+                               of_count(&Figures::allocated_bytes), of_count(&Figures::retained_bytes),
                                is_inverted_ ? of_count(&Figures::calls) : 0}));
     // A function's own callers are what was asked for, however little they cost.
     const bool is_wanted = node.depth <= (is_inverted_ ? 1 : 0) || shares.back() >= least_percent_shown;
@@ -117,15 +133,19 @@ std::string CallTreeReport::table(const Screen& screen) const {
   if (nodes_.empty()) return "No function was recorded.\n";
   const bool shows_calls = profile_.has(&Measures::calls), shows_instructions = has_all_instructions(profile_);
   const std::vector<std::string> labels = function_labels(profile_);
-  const double whole_ms = whole().total_ms;
+  const std::vector<Figures> totals = with_total_bytes();
+  const double whole_ms = whole(totals).total_ms;
   std::vector<TableRow> rows = {{{"Total %", "Total ms", "Self ms"}, Ink::bold}};
   if (shows_calls) rows[0].cells.emplace_back("Calls");
   if (shows_instructions) rows[0].cells.emplace_back("Total instr");
+  const bool shows_allocated = profile_.has(&Measures::bytes), shows_retained = profile_.has_live_bytes();
+  if (shows_allocated) rows[0].cells.emplace_back(is_inverted_ ? "Self allocated" : "Total allocated");
+  if (shows_retained) rows[0].cells.emplace_back(is_inverted_ ? "Self retained" : "Total retained");
   rows[0].cells.emplace_back(is_inverted_ ? "Called by" : "Function");
-  const std::vector<PathIndex> shown = shown_nodes();
+  const std::vector<PathIndex> shown = shown_nodes(totals);
   for (const PathIndex index : shown) {
     const Node& node = nodes_[index];
-    const Figures& figures = node.figures;
+    const Figures& figures = totals[index];
     const FunctionInfo& measured = profile_.functions[nodes_[is_inverted_ ? 0 : index].function];
     const FunctionKind kind = measured.kind;
     std::vector cells = {std::format("{:.1f}", percent_of(figures.total_ms, whole_ms)),
@@ -135,6 +155,9 @@ std::string CallTreeReport::table(const Screen& screen) const {
       cells.push_back(node.has_counts && has_calls(kind) && !measured.is_inlined() ? with_commas(figures.calls) : "-");
     const bool has_total = figures.total_instructions != 0 || (node.has_counts && has_instructions(kind));
     if (shows_instructions) cells.push_back(has_total ? spell_total_instructions(measured, figures) : "-");
+    const std::string bound = measured.inlining == Inlining::partly_placed ? ">=" : "";
+    if (shows_allocated) cells.push_back(bound + with_commas(figures.allocated_bytes));
+    if (shows_retained) cells.push_back(bound + with_commas(figures.retained_bytes));
     cells.push_back(indentation(node.depth) + labels[node.function]);
     rows.push_back({std::move(cells), is_inverted_ ? Ink::plain : heat_of(percent_of(figures.self_ms, whole_ms))});
   }
@@ -150,6 +173,7 @@ std::string CallTreeReport::table(const Screen& screen) const {
 std::string CallTreeReport::json() const {
   const Measures counts{.calls = profile_.has(&Measures::calls) ? Origin::hooks : Origin::absent,
                         .instructions = has_all_instructions(profile_) ? Origin::hooks : Origin::absent};
+  const bool has_bytes = profile_.has(&Measures::bytes), has_live_bytes = profile_.has_live_bytes();
   formats::JsonWriter json;
   json.object([&] {
     json.records("nodes", nodes_, [&](const Node& node) {
@@ -158,6 +182,8 @@ std::string CallTreeReport::json() const {
       json.field("function", node.function);
       json.field("name", profile_.functions[node.function].name);
       write_figures(json, formats::Row::function, node.has_counts ? counts : Measures{}, measured, node.figures);
+      if (has_bytes) json.field("allocatedBytes", node.figures.allocated_bytes);
+      if (has_live_bytes) json.field("retainedBytes", node.figures.retained_bytes);
     });
   });
   return std::move(json).finish();

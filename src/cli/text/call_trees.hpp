@@ -33,8 +33,9 @@ class CallTreeReport {
   };
 
   PathIndex add(PathIndex parent, std::uint32_t function, const Figures& figures, bool has_counts);
-  std::vector<PathIndex> shown_nodes() const;
-  Figures whole() const;
+  std::vector<Figures> with_total_bytes() const;
+  std::vector<PathIndex> shown_nodes(const std::vector<Figures>& totals) const;
+  Figures whole(const std::vector<Figures>& totals) const;
 
   const Profile& profile_;
   bool is_inverted_ = false;
