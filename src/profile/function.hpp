@@ -67,6 +67,10 @@ inline constexpr const char* excluded_name = "(excluded functions)";
 inline constexpr const char* collector_name = "(garbage collector)";
 /// Stands for the callers of what Go has resumed, where only the engine's own stack is known.
 inline constexpr const char* unseen_callers_name = "(callers not seen)";
+/// After the module's name.
+inline constexpr const char* unseen_callers_warning =
+    " seems to be Go, whose totals are absent: the engine's sampler misses a resumed goroutine's callers. wasmscope "
+    "has them where it rewrites the module.";
 inline constexpr std::string_view go_trampoline_name = "wasm_pc_f_loop";
 /// Made-up inlined functions, for unplaced code: it is its parent's, or that of some call inlined there.
 inline constexpr const char* lost_by_optimiser_name = "(place lost by wasm-opt)";

@@ -61,6 +61,7 @@ InstrumentationFlags FunctionFilter::flags(FunctionId function) {
   if (!known_[function]) {
     const bool has_globs = !include_.empty() || !exclude_.empty() || !trace_.empty();
     known_[function] = has_globs ? flags_for(registry_.describe(function).name) : instrument::frame;
+    if (registry_.counts_for_callers(function)) known_[function] = 0;
   }
   return *known_[function];
 }

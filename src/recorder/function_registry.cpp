@@ -37,6 +37,11 @@ std::size_t FunctionRegistry::block_of(FunctionId function) const {
   return std::prev(std::ranges::upper_bound(blocks_, function, {}, &Block::first)) - blocks_.begin();
 }
 
+void FunctionRegistry::count_for_callers(FunctionId function) {
+  is_part_.resize(size_);
+  is_part_[function] = true;
+}
+
 void FunctionRegistry::warn_about(FunctionId function, std::string warning) {
   std::vector<std::string>& warnings = blocks_[block_of(function)].warnings;
   if (!std::ranges::contains(warnings, warning)) warnings.push_back(std::move(warning));

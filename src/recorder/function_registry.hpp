@@ -32,6 +32,10 @@ class FunctionRegistry {
   FunctionKind kind_of(FunctionId function);
   std::uint32_t size() const { return size_; }
 
+  /// See Recorder::count_for_callers.
+  void count_for_callers(FunctionId function);
+  bool counts_for_callers(FunctionId function) const { return function < is_part_.size() && is_part_[function]; }
+
   /// See Recorder::warn_about.
   void warn_about(FunctionId function, std::string warning);
   /// All the functions that were registered with any of these.
@@ -53,6 +57,7 @@ class FunctionRegistry {
   std::vector<Block> blocks_;
   std::unordered_map<std::string, std::size_t> block_by_key_;
   std::unordered_map<FunctionId, FunctionKind> known_kinds_;
+  std::vector<bool> is_part_;
   std::uint32_t size_ = 0;
 };
 

@@ -87,6 +87,8 @@ void Recorder::warn_about(FunctionId function, std::string warning) {
   registry_->warn_about(function, std::move(warning));
 }
 
+void Recorder::count_for_callers(FunctionId function) { registry_->count_for_callers(function); }
+
 void Recorder::gather_counts() {
   if (!session_->counts_calls()) return;
   session_->lines().resume_paused();

@@ -71,6 +71,8 @@ class Recorder {
   void warn(std::string warning);
   /// A warning for every profile, now or later, that sees one of the functions that were registered with this one.
   void warn_about(FunctionId function, std::string warning);
+  /// The function is a part of whichever one calls it, so no profile gives it a frame.
+  void count_for_callers(FunctionId function);
 
   Clock& clock() const { return clock_; }
 

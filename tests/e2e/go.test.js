@@ -175,6 +175,26 @@ test('GOOS=js: callbacks from JavaScript, which wait and call out again', async 
   assert.deepEqual(eventPaths, ['wasm_export_resume>runtime.handleEvent>syscall/js.handleEvent>main.onEvent']);
 });
 
+test('functions that wasm-opt has merged keep their calls, callers and bytes', async () => {
+  const [plain, merged] = [buildGo(join(root, 'tests/programs/twins.go')), join(scratch(), 'merged.wasm')];
+  const features = ['--enable-bulk-memory', '--enable-sign-ext', '--enable-nontrapping-float-to-int'];
+  execFileSync('wasm-opt', [plain, '-o', merged, '--shrink-level=2', '--merge-similar-functions', ...features]);
+  const figuresOf = async (path, engine, options) => {
+    const profile = await profileOf(Module, () => runOn(engine, readFileSync(path)), { memory: true, ...options });
+    const { functions } = profile.summary();
+    assert.ok(!functions.some(({ name }) => name.startsWith('wasm-function')));
+    const { id, allocatedBytes } = functions.find(({ name }) => name === 'main.keepsMuch');
+    assert.equal(allocatedBytes, 100 * 256);
+    if (path === merged && engine === 'interpreter')
+      assert.ok(profile.lines(id).lines.every((line) => !line.allocatedBytes));
+    return ['calls', 'allocatedBytes'].map((figure) => sumByOwnPath(stacksOf(profile, figure).filter(endsInOwn)));
+  };
+  for (const options of [{}, { exclude: 'main.wide' }]) {
+    const expected = await figuresOf(plain, 'interpreter', options);
+    for (const engine of ENGINES) assert.deepEqual(await figuresOf(merged, engine, options), expected, engine);
+  }
+});
+
 test('a Go that has no tables has no totals', async () => {
   const old = wat(`(module (func $main.work (drop (i32.const 1))) (func $wasm_pc_f_loop (call $main.work))
     (func $run (export "run") (call $wasm_pc_f_loop)))`);
@@ -225,7 +245,7 @@ describe('record --mode sample', () => {
   function assertNoTotals({ warnings, functions }, goModule) {
     assert.equal(warnings.filter((warning) => /seems to be Go, whose totals are absent/.test(warning)).length, 1);
     const inGo = functions.filter(({ module }) => module === functions.find(isGap).module);
-    const hottest = inGo[0];
+    const hottest = inGo.find((one) => !isGap(one));
     assert.match(hottest.name, goModule);
     assert.ok(hottest.selfMs > 0 && hottest.minTotalMs >= hottest.selfMs);
     assert.ok(inGo.every((one) => isGap(one) || !('totalMs' in one)));
@@ -252,7 +272,41 @@ describe('record --mode sample', () => {
     });
   }
 
-  test('nor has a recording of a module that cannot be rewritten, whatever its filters', async () => {
+  test("a stripped WASI build's own tables name the engine's profile, and show where its callers are unknown", async () => {
+    const cwd = folderWith({
+      'program.wasm': readFileSync(buildGo(source, { flags: ['-ldflags=-s'] })),
+      'app.mjs': `import { WASI } from 'node:wasi'; import { readFileSync } from 'node:fs';
+        const wasi = new WASI({ version: 'preview1', args: ['program', '500'] });
+        wasi.start((await WebAssembly.instantiate(readFileSync('program.wasm'), wasi.getImportObject())).instance);`,
+    });
+    execFileSync(process.execPath, ['--no-warnings', '--cpu-prof', '--cpu-prof-name=go.cpuprofile', 'app.mjs'], {
+      cwd,
+    });
+    const report = ['report', join(cwd, 'go.cpuprofile'), '--symbols', join(cwd, 'program.wasm'), '--json'];
+    assertNoTotals(JSON.parse((await wasmscope(report)).stdout), /^main\.checksum$/);
+    const { nodes } = JSON.parse((await wasmscope([...report, '--tree'])).stdout);
+    assert.ok(nodes.some(({ name }) => name === 'main.checksum'));
+    assert.ok(nodes.every((node) => !node.name.startsWith('main.') || !('totalMs' in node)));
+  });
+
+  test("another module's import may be called runtime.log", async () => {
+    const frames = [
+      { functionName: '(root)', url: '' },
+      { functionName: 'wasm-function[2]', url: 'wasm://wasm/app' },
+      { functionName: 'wasm-function[1]', url: 'wasm://wasm/app' },
+      { functionName: 'runtime.log', url: 'file:///app.js' },
+    ];
+    const nodes = frames.map((frame, id) => ({
+      id,
+      callFrame: { ...frame, lineNumber: 0, columnNumber: 0 },
+      children: id < 3 ? [id + 1] : [],
+    }));
+    const file = JSON.stringify({ nodes, startTime: 0, endTime: 3000, samples: [2, 3], timeDeltas: [1000, 1000] });
+    const { functions, warnings } = (await Module.loadProfile(new TextEncoder().encode(file))).summary();
+    assert.deepEqual([functions.filter((one) => one.totalMs > 0).length, warnings], [3, []]);
+  });
+
+  test('a recording of a module that cannot be rewritten has no totals, whatever its filters', async () => {
     const cwd = folderFor([]);
     // A thread that is not recorded compiles it, so its bytes are unknown.
     const compiler = `require('node:worker_threads').parentPort.postMessage(new WebAssembly.Module(require('node:fs').readFileSync('program.wasm')))`;

@@ -46,16 +46,16 @@ export class FunctionDetails {
     for (const side of ['callers', 'callees'] as const) {
       const edges = profile.edgesOf(fn, side);
       byId(`${side}-cost`).textContent = profile.metric === 'calls' ? METRICS.calls.total : 'Total';
-      byId(side).replaceChildren(...this.#rows(profile, edges));
+      byId(side).replaceChildren(...this.#rows(profile, edges, profile.boundOf([fn])));
     }
   }
 
-  #rows(profile: Weighed, edges: Edge[]): HTMLElement[] {
+  #rows(profile: Weighed, edges: Edge[], bound: string): HTMLElement[] {
     if (edges.length === 0) return [element('tr', element('td.note', 'None'))];
-    return inBatches(edges, (edge) => this.#row(profile, edge));
+    return inBatches(edges, (edge) => this.#row(profile, edge, bound));
   }
 
-  #row(profile: Weighed, { fn, cost, calls }: Edge): HTMLElement {
+  #row(profile: Weighed, { fn, cost, calls }: Edge, bound: string): HTMLElement {
     const link = withName(element('button.link parts'), profile.model, fn);
     link.title = profile.wholeNameOf(fn);
     link.addEventListener('click', () => {
@@ -63,7 +63,7 @@ export class FunctionDetails {
       this.#view.focus({ preventScroll: true });
       this.#onSelect(fn);
     });
-    const figures = [profile.formatInFull(cost), formatCost('calls', calls)];
+    const figures = [bound + profile.formatInFull(cost), formatCost('calls', calls)];
     return element('tr', element('td.name', link), ...figures.map((figure) => element('td', figure)));
   }
 }

@@ -156,7 +156,7 @@ export class ProfileView {
   #showMatches(): void {
     const [profile, search] = [this.#profile, this.#search];
     this.#table.show(profile, search.functions);
-    const share = () => profile.share(profile.totalOf((fn) => search.has(fn)));
+    const share = () => profile.boundOf(search.functions) + profile.share(profile.totalOf((fn) => search.has(fn)));
     byId('matches').textContent = search.isActive ? `${plural(search.functions.length, 'function')}, ${share()}` : '';
   }
 }

@@ -50,6 +50,11 @@ export class Weighed {
     return Number.isNaN(cost) ? '' : formatShare(cost, this.whole);
   }
 
+  /** To put before a sum of these functions' totals. */
+  boundOf(functions: number[]): string {
+    return functions.some((fn) => 'minTotalMs' in at(this.model.summary.functions, fn)) ? '≥ ' : '';
+  }
+
   /** Those that cost anything, costliest first. */
   childrenOf(node: number): number[] {
     let children = this.#children.get(node);

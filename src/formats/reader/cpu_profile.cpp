@@ -1,6 +1,7 @@
 #include "formats/reader/cpu_profile.hpp"
 
 #include <algorithm>
+#include <array>
 #include <charconv>
 #include <unordered_map>
 
@@ -205,12 +206,15 @@ class CpuProfileReader {
   /// Go resumes a goroutine's innermost function straight from a trampoline. A stripped build is known only by the
   /// functions of its glue, and there the export stands for that.
   void find_go() {
+    static constexpr std::array<std::string_view, 5> imports = {"runtime.wasmWrite", "runtime.nanotime1",
+                                                                "runtime.resetMemoryDataView",
+                                                                "runtime.scheduleTimeoutEvent", "runtime.wasmExit"};
     Interner stripped;
     for (const Node& node : nodes_) {
       if (node.caller == no_node) continue;
       const CallFrame &callee = node.frame, &caller = nodes_[node.caller].frame;
       const bool is_entry = caller.name == "_resume" || (caller.name == "run" && caller.url.contains("wasm_exec"));
-      const bool is_import = callee.name.starts_with("runtime.") || callee.name.starts_with("syscall/js.");
+      const bool is_import = std::ranges::contains(imports, callee.name) || callee.name.starts_with("syscall/js.");
       if (is_entry && callee.is_unnamed()) stripped(callee.url);
       if (is_import && caller.is_unnamed()) stripped(caller.url);
     }
@@ -225,9 +229,7 @@ class CpuProfileReader {
     if (!is_new) return entry->second;
     FunctionInfo function = synthetic_function(unseen_callers_name);
     function.module = file_name_in(url);
-    go_warnings_.add(concat(function.module,
-                            " seems to be Go, whose totals are absent: the engine's sampler misses a resumed "
-                            "goroutine's callers. wasmscope has them where it rewrites the module."));
+    go_warnings_.add(concat(function.module, unseen_callers_warning));
     return entry->second = builder_.frame({builder_.add_function(std::move(function))});
   }
 

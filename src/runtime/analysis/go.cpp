@@ -11,6 +11,7 @@ namespace {
 using enum wasm::Opcode;
 
 constexpr std::uint32_t stack_pointer = GoLayout::stack_pointer;
+constexpr std::uint32_t stack_guard = 16;  // its place in a goroutine
 
 /// A function whose stack must grow, or that is preempted, calls `morestack` with its own start as the return address.
 /// The low 16 bits of an address are the place in the function.
@@ -21,7 +22,6 @@ bool is_call_of_morestack(const CodeReader& code) {
 
 /// wasm-opt renumbers the globals, so it is known by its use: a function compares its stack with the goroutine's guard.
 std::optional<std::uint32_t> find_goroutine_global(const wasm::Module& module) {
-  constexpr std::uint32_t stack_guard = 16;
   for (std::uint32_t function = module.imported_functions; function < module.functions.size(); ++function) {
     CodeReader code(module, function);
     do {
@@ -42,7 +42,7 @@ bool GoCode::is_in(const wasm::Module& module) {
 }
 
 GoCode::GoCode(const wasm::Module& module, const symbols::ModuleSymbols& symbols)
-    : module_(module), is_exported_(module.functions.size()) {
+    : module_(module), shared_bodies_(symbols.shared_bodies()), is_exported_(module.functions.size()) {
   for (const wasm::Export& entry : module.exports) {
     if (entry.kind == wasm::ExternKind::function && entry.index < is_exported_.size()) is_exported_[entry.index] = true;
   }
@@ -67,7 +67,41 @@ bool GoCode::passes_bytes_on(std::string_view name) {
 
 bool GoCode::is_resumable(std::uint32_t function) const {
   const auto& [params, results] = module_.function_type(function);
-  return params.size() == 1 && params[0] == wasm::ValType::i32 && results == params && !is_exported_[function];
+  const bool has_place =
+      (params.size() == 1 || (!params.empty() && is_shared_body(function))) && params[0] == wasm::ValType::i32;
+  return has_place && results.size() == 1 && results[0] == params[0] && !is_exported_[function];
+}
+
+/// A shared body has no frame on which to note its call of `morestack`, so its thunks foresee that.
+Expression GoCode::resumption_test(std::uint32_t function) const {
+  constexpr std::size_t most_thunk_arguments = 255;
+  constexpr Expression test = expression({local_get, 0});
+  std::vector<std::uint32_t> arguments;
+  CodeReader thunk(module_, function);
+  std::optional<wasm::Instruction> step;
+  while ((step = thunk.next()) && step->opcode != call && arguments.size() < most_thunk_arguments)
+    arguments.push_back(step->bits);
+  if (!layout_ || !step || step->opcode != call || !is_shared_body(step->index) ||
+      arguments.size() != module_.function_type(step->index).params.size()) {
+    return test;
+  }
+  for (CodeReader body(module_, step->index); (step = body.next()) && step->opcode != call;) {
+    if (step->opcode != i32_load || step->index != stack_guard) continue;
+    // A large frame needs that much more room.
+    const auto fixed = body.peek({i32_const, i32_add, i32_le_u}), given = body.peek({local_get, i32_add, i32_le_u});
+    if (!fixed && !(given && (*given)[0] < arguments.size()) && !body.peek({i32_le_u})) break;
+    const std::uint32_t room = fixed ? (*fixed)[0] : given ? arguments[(*given)[0]] : 0;
+    return {{{{local_get, 0},
+              {global_get, stack_pointer},
+              {global_get, layout_->goroutine},
+              {i32_wrap_i64},
+              {i32_load, stack_guard},
+              {i32_const, room},
+              {i32_add},
+              {i32_le_u},
+              {i32_or}}}};
+  }
+  return test;
 }
 
 bool GoCode::is_trampoline(std::uint32_t function) const {
@@ -91,7 +125,7 @@ std::vector<Watchpoint> GoCode::trampoline_watchpoints(std::uint32_t function) c
 std::vector<Watchpoint> GoCode::watchpoints(std::uint32_t function, bool with_heap) const {
   if (!is_resumable(function)) return trampoline_watchpoints(function);
   CodeReader code(module_, function);
-  std::vector<Watchpoint> found{{.offset = code.offset(), .value = expression({local_get, 0})}};
+  std::vector<Watchpoint> found{{.offset = code.offset(), .value = resumption_test(function)}};
   for (bool has_called = false;;) {
     const std::uint32_t offset = code.offset();
     if (!has_called && is_call_of_morestack(code)) found.push_back({.offset = offset, .value = constant(1)});

@@ -37,9 +37,13 @@ class GoCode {
  private:
   /// A few functions in assembly, and those that the host calls, have ordinary parameters.
   bool is_resumable(std::uint32_t function) const;
+  bool is_shared_body(std::uint32_t function) const { return std::ranges::binary_search(shared_bodies_, function); }
+  /// Whether an entry into the function is no new call, or will be made again.
+  Expression resumption_test(std::uint32_t function) const;
   std::vector<Watchpoint> trampoline_watchpoints(std::uint32_t function) const;
 
   const wasm::Module& module_;
+  const std::vector<std::uint32_t>& shared_bodies_;
   std::vector<bool> is_exported_;
   std::vector<std::uint32_t> allocators_;  // in order
   std::shared_ptr<const GoLayout> layout_;

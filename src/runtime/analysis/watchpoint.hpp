@@ -15,10 +15,10 @@ struct Term {
   std::uint32_t immediate = 0;
 };
 
-/// Instructions that leave one i32 and change nothing. They are among `nop`, `i32.const`, `i32.add`, `i32.eq`,
-/// `i32.load`, `local.get` and `global.get`.
+/// Instructions that leave one i32 and change nothing. Those with an immediate are among `i32.const`, `i32.load`,
+/// `local.get` and `global.get`.
 struct Expression {
-  std::array<Term, 3> terms;
+  std::array<Term, 9> terms;
 
   bool is_empty() const { return terms[0].opcode == wasm::Opcode::nop; }
 };

@@ -50,6 +50,7 @@ Prepared Planner::prepare(std::vector<std::uint8_t> bytes, const Request& reques
   const auto symbols = std::make_shared<const symbols::ModuleSymbols>(module);
   const FunctionId first = register_rewritten(recorder_, module, symbols, request.name, std::move(import_names));
   plan.flags = flags_by_filter(recorder_, first, module.functions.size(), request.settings);
+  for (const std::uint32_t body : symbols->shared_bodies()) plan.flags[body] = 0;
   const bool is_shared = std::ranges::any_of(module.memories, &wasm::Limits::is_shared);
   if (is_shared && !module.functions.empty() && !request.marks_boundaries) {
     recorder_.warn_about(first, request.name +

@@ -9,7 +9,8 @@ namespace {
 
 /// A function begins with a `br_table` from each of its Pcs to a block, and the blocks end in the order of the code.
 /// Before a call it stores the Pc that follows, as the return address.
-void add_go_rows(std::span<const std::uint8_t> code, wasm::ByteRange body, GoTable::Pc start, const auto& add_row) {
+void add_go_rows(std::span<const std::uint8_t> code, wasm::ByteRange body, GoTable::Pc start,
+                 const auto& is_shared_body, const auto& add_row) {
   using enum wasm::Opcode;
   wasm::Reader reader(code, body);
   wasm::for_each_local_group(reader, [](std::uint32_t, wasm::ValType) {});
@@ -27,6 +28,8 @@ void add_go_rows(std::span<const std::uint8_t> code, wasm::ByteRange body, GoTab
       ++depth;
     } else if (opcode == i64_const && instruction.bits >> GoTable::place_bits == start >> GoTable::place_bits) {
       calling = std::max(instruction.bits - 1, start);
+    } else if (opcode == call && is_shared_body(instruction.index)) {
+      end_row(0);  // that holds all the lines of this thunk
     } else if ((opcode == call || opcode == call_indirect) && calling != 0) {
       end_row(std::exchange(calling, 0));
     } else if (opcode == br_table && last_pcs.empty()) {
@@ -57,13 +60,17 @@ LineSource go_line_source(const wasm::Module& module, std::shared_ptr<const GoTa
     bodies.emplace_back(module.functions[function].body, table->start_of(function));
   }
   std::vector<std::uint8_t> code(module.bytes.begin(), module.bytes.begin() + section.offset + section.size);
-  return [table = std::move(table), bodies = std::move(bodies), code = std::move(code)](LineTable& lines) {
+  return [table = std::move(table), bodies = std::move(bodies), code = std::move(code),
+          imported = module.imported_functions](LineTable& lines) {
     const auto add_row = [&](std::uint32_t offset, GoTable::Pc pc) {
       const auto [file, line] = table->line_at(pc);
       lines.add_row(offset, line == 0 ? SourceLine() : SourceLine{lines.file(file), line});
     };
+    const auto is_shared_body = [&](std::uint32_t function) {
+      return function >= imported && table->start_of(function) == 0;
+    };
     try {
-      for (const auto& [body, start] : bodies) add_go_rows(code, body, start, add_row);
+      for (const auto& [body, start] : bodies) add_go_rows(code, body, start, is_shared_body, add_row);
     } catch (const wasm::LoadError& error) {
       lines.add_row(code.size(), {});
       lines.note_damage(error.what());

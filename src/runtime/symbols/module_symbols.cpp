@@ -18,6 +18,9 @@ ModuleSymbols::ModuleSymbols(const wasm::Module& module)
       advice_(advice_on(module, names_.has_name_section(), go_ != nullptr)),
       line_source_(go_ ? go_line_source(module, go_) : line_source_of(module)),
       has_lines_(line_source_ != nullptr) {
+  for (std::uint32_t function = module.imported_functions; go_ && function < function_count(); ++function) {
+    if (go_->start_of(function) == 0) shared_bodies_.push_back(function);
+  }
   if (names_.has_name_section()) return;
   for (const wasm::Function& function : module.functions) hashes_.push_back(hash_of_body(module.view(function.body)));
 }
@@ -91,6 +94,7 @@ FunctionId register_module(Recorder& recorder, const std::string& key,
     return info;
   };
   *first = recorder.register_functions(key, symbols->function_count(), std::move(describe));
+  for (const std::uint32_t body : symbols->shared_bodies()) recorder.count_for_callers(*first + body);
   for (const std::string& advice : symbols->advice().warnings) recorder.warn_about(*first, concat(name, advice));
   return *first;
 }

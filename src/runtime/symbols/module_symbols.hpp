@@ -41,6 +41,9 @@ class ModuleSymbols final : public CodePlaces {
 
   /// Null unless Go made the module.
   const std::shared_ptr<const GoTable>& go() const { return go_; }
+  /// The functions into which wasm-opt has merged Go's that differ only in constants. Those have become thunks, which
+  /// pass on their own parameter and then the constants. In order.
+  const std::vector<std::uint32_t>& shared_bodies() const { return shared_bodies_; }
   /// What profiles should say of the module.
   const Advice& advice() const { return advice_; }
 
@@ -51,6 +54,7 @@ class ModuleSymbols final : public CodePlaces {
   std::shared_ptr<const GoTable> go_;
   std::vector<wasm::Function> own_functions_;
   std::vector<std::uint32_t> hashes_;  // of each function, if the module has no names
+  std::vector<std::uint32_t> shared_bodies_;
   Advice advice_;
   mutable LineSource line_source_;  // until it has been read
   mutable std::optional<LineTable> lines_;

@@ -77,12 +77,16 @@ void add_sources(Profile& profile) {
 
 void name_functions(Profile& profile, std::string_view symbols) {
   std::optional<wasm::Module> twin;
+  std::optional<ModuleSymbols> described;
   std::vector<std::string> names;
   if (symbols.starts_with(std::string_view("\0asm", 4))) {
     twin.emplace(wasm::decode_module({symbols.begin(), symbols.end()}));
     const wasm::FunctionNames given(*twin);
-    if (!given.has_name_section()) throw Error("the symbols are a module that has no function names either");
-    for (std::uint32_t index = 0; index < given.size(); ++index) names.emplace_back(given.given(index));
+    const std::shared_ptr<const GoTable>& go = described.emplace(*twin).go();
+    if (!given.has_name_section() && !go) throw Error("the symbols are a module that has no function names either");
+    for (std::uint32_t index = 0; index < given.size(); ++index) {
+      names.emplace_back(given.has_name_section() ? given.given(index) : go->name(index));
+    }
   } else if (is_source_map(symbols)) {
     throw Error("a source map has lines but no names, and lines are counted while a program runs: give it then");
   } else {
@@ -104,12 +108,16 @@ void name_functions(Profile& profile, std::string_view symbols) {
   }
 
   const auto& [module, functions] = *modules.begin();
-  const std::optional<ModuleSymbols> described = twin ? std::make_optional<ModuleSymbols>(*twin) : std::nullopt;
+  const std::string about_go = concat(module, unseen_callers_warning);
   for (const Unnamed& seen : functions) {
     FunctionInfo& function = profile.functions[seen.function];
     if (seen.index >= names.size() || names[seen.index].empty()) continue;
     function.raw_name = names[seen.index];
-    function.name = demangle(names[seen.index]);
+    function.name = described ? described->name(seen.index) : demangle(names[seen.index]);
+    if (function.name == go_trampoline_name && seen.offset && !std::ranges::contains(profile.warnings, about_go)) {
+      function.name = unseen_callers_name;
+      profile.warnings.push_back(about_go);
+    }
     if (!described || !function.file.empty()) continue;
     const FunctionInfo own = described->describe(seen.index);
     function.file = own.file;
