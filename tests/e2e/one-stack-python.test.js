@@ -66,8 +66,8 @@ const MEANWHILE = `const { instantiate } = WebAssembly;
     return made;
   };`;
 
-async function recordPython(options, { before = '', meanwhile = '', python = PYTHON } = {}) {
-  const app = `import { loadPyodide } from ${JSON.stringify(import.meta.resolve('pyodide'))};
+async function recordPython(options, { before = '', meanwhile = '', python = PYTHON, from = 'pyodide' } = {}) {
+  const app = `import { loadPyodide } from ${JSON.stringify(import.meta.resolve(from))};
     import { readFileSync } from 'node:fs';
     ${before}
     const loading = loadPyodide();
@@ -101,4 +101,9 @@ test("record --mode sample has Python's functions, and a module that ran before 
   const { paths, byName } = await recordPython(['--mode', 'sample'], { before, python });
   assert.ok(paths.includes('main > spin') && byName.spin.calls === undefined);
   assert.ok(paths.some((path) => path.endsWith('run > work')));
+});
+
+test('record has a script that runs as soon as an older Pyodide has loaded', async () => {
+  const python = 'def spin():\n for _ in range(1000): pass\nspin';
+  assert.equal((await recordPython([], { python, from: 'pyodide-0.28' })).byName.spin.calls, 1);
 });

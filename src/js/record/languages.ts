@@ -57,9 +57,10 @@ export function byLanguage(recorder: Recorder): Instantiator {
     return recorder.profile()?.rewriter(isMain || (hasPyodide && isSideModule(module)) ? [UNNAMED] : []) ?? UNPROFILED;
   }
 
-  function attachWhenStarted(started: Promise<Pyodide>): void {
+  function attachWhenStarted(pyodide: Pyodide, started: Promise<void>): void {
     const replaceSamples = recorder.noteCallingModule();
-    started.then((pyodide) => {
+    // One more step in this chain would let the application go on first.
+    started.then(() => {
       const profile = recorder.profile();
       if (!profile) return;
       // Starting takes seconds, and more call paths than most scripts.

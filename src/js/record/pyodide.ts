@@ -45,14 +45,17 @@ export function attachPyodide(hooks: Hooks, pyodide: Pyodide): boolean {
 }
 
 /** Gives the imports for Pyodide's module. `onFound` is called from that module, while Python is still starting. */
-export function watchingForPyodide(imports: ImportObject, onFound: (started: Promise<Pyodide>) => void): ImportObject {
+export function watchingForPyodide(
+  imports: ImportObject,
+  onFound: (pyodide: Pyodide, started: Promise<void>) => void,
+): ImportObject {
   const inspect = imports?.env?.[INSPECTOR];
   if (typeof inspect !== 'function') return imports;
   let isFound = false;
   const look = contained('find Pyodide', (value: unknown) => {
     if (!isPyodide(value)) return;
     isFound = true;
-    onFound(Promise.resolve(value._api?.bootstrapFinalizedPromise).then(() => value));
+    onFound(value, Promise.resolve(value._api?.bootstrapFinalizedPromise));
   });
   const watcher = (...args: unknown[]) => {
     if (!isFound) look(args[0]);
