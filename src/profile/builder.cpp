@@ -83,7 +83,7 @@ Profile ProfileBuilder::finish() && {
   sort_sources();
   note_missing_instructions();
   for (Thread& thread : profile_.threads) {
-    std::ranges::stable_sort(thread.samples, {}, &Sample::start_ms);
+    sort_by(thread.samples, &Sample::start_ms);
     sort_by(thread.markers, &Marker::start_ms);
     sum_by_line(thread.lines);
   }

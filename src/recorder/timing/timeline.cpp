@@ -4,6 +4,8 @@
 #include <ranges>
 #include <utility>
 
+#include "base/ordering.hpp"
+
 namespace wasmscope {
 
 void Timeline::add(NodeId node, double start_ms, double duration_ms) {
@@ -50,7 +52,7 @@ void Timeline::merge_short_samples(std::size_t node_count) {
 
 std::vector<Sample> Timeline::finish(double start_ms, double end_ms) {
   if (samples_.size() > max_samples) thin();
-  std::ranges::sort(samples_, {}, &Sample::start_ms);
+  sort_by(samples_, &Sample::start_ms);
   // Merged samples have outgrown their places. The first pass makes room before the end, the second after the start.
   double limit_ms = end_ms - start_ms;
   for (Sample& sample : std::views::reverse(samples_)) {
