@@ -19,7 +19,8 @@ struct StackFrame {
   static constexpr std::uint32_t clocked = 64;  // it was alive when the clock was read, and has `since_ms`
   static constexpr std::uint32_t timed = 128;
   static constexpr std::uint32_t timed_out_of_turn = 256;
-  static constexpr std::uint32_t line_unit = 512;  // the other bits hold the line that a script's call is at
+  static constexpr std::uint32_t sighted = 512;     // ScriptLines knows the lines here and in every frame below
+  static constexpr std::uint32_t line_unit = 1024;  // the other bits hold the line that a script's call is at
 
   FunctionId function = 0;
   std::uint32_t notes = 0;
@@ -28,7 +29,9 @@ struct StackFrame {
 
   bool has(std::uint32_t note) const { return (notes & note) != 0; }
   std::uint32_t line() const { return notes / line_unit; }
-  void set_line(std::uint32_t line) { notes = notes % line_unit + (line < ~0U / line_unit ? line * line_unit : 0); }
+  void set_line(std::uint32_t line) {
+    if (line != this->line()) notes = notes % sighted + (line < ~0U / line_unit ? line * line_unit : 0);
+  }
 };
 
 /// The shadow stack. Calls are at 1 to depth(); the frame at 0 stands for the empty stack.

@@ -8,22 +8,31 @@
 
 namespace wasmscope {
 
+/// It looks only at the frames that have changed, or a deep stack would take longer than an interval.
+std::uint32_t ScriptLines::lines_of(CallStack& stack, std::uint32_t depth) {
+  constexpr std::uint32_t folded = no_stack - 1;  // such a path is not that of the stack
+  std::uint32_t known = depth;
+  if (std::exchange(sighted_stack_, stack.identity()) != stack.identity()) {
+    for (std::uint32_t level = 1; level <= stack.depth(); ++level) stack[level].notes &= ~StackFrame::sighted;
+  }
+  while (known != 0 && !stack[known].has(StackFrame::sighted)) --known;
+  if (by_depth_.size() <= depth) by_depth_.resize(depth + 1, no_stack);
+  for (; known < depth; ++known) {
+    StackFrame& frame = stack[known + 1];
+    std::uint32_t lines = frame.node->parent() == stack[known].node->id ? by_depth_[known] : folded;
+    if (lines != folded && (lines != no_stack || frame.line() != 0))
+      lines = stacks_(lines, places_(frame.node->id, frame.line()));
+    by_depth_[known + 1] = lines;
+    frame.notes |= StackFrame::sighted;
+  }
+  return by_depth_[depth] != folded ? by_depth_[depth] : no_stack;
+}
+
 void ScriptLines::sight(CallStack& stack, std::uint32_t depth, double duration_ms) {
   constexpr std::size_t max_in_order = 4096;
   if (depth == 0 || duration_ms <= 0) return;
-  std::uint32_t lines = no_stack;
   is_full_ = stacks_.pairs().size() >= max_frames;
-  bool has_line = false;
-  for (std::uint32_t level = 1; level <= depth && !is_full_; ++level) {
-    // A folded path is not that of the stack.
-    if (stack[level].node->parent() != stack[level - 1].node->id) {
-      has_line = false;
-      break;
-    }
-    has_line = has_line || stack[level].line() != 0;
-    if (has_line) lines = stacks_(lines, places_(stack[level].node->id, stack[level].line()));
-  }
-  if (!has_line) lines = no_stack;
+  const std::uint32_t lines = is_full_ ? no_stack : lines_of(stack, depth);
 
   const NodeId path = stack[depth].node->id;
   if (path >= sightings_.size()) sightings_.resize(path + 1);

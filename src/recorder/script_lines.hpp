@@ -36,6 +36,7 @@ class ScriptLines {
     double duration_ms;
   };
 
+  std::uint32_t lines_of(CallStack& stack, std::uint32_t depth);
   /// By stack, the part of its time that is not the overhead of its innermost line.
   std::vector<double> real_parts(const CallTree& tree) const;
   std::vector<PathIndex> add_stacks(ProfileBuilder& builder, const CallTree& tree,
@@ -46,6 +47,8 @@ class ScriptLines {
   std::vector<std::vector<Sighting>> sightings_;  // by node, in order of time
   PairInterner lines_;                            // a function and a line
   std::vector<double> overheads_ms_;              // by those
+  std::uint64_t sighted_stack_ = 0;
+  std::vector<std::uint32_t> by_depth_;  // the stack of lines at each of its sighted frames
   double unsighted_ms_ = 0;
   bool is_full_ = false;
 };

@@ -98,6 +98,14 @@ for (const native of [false, true]) {
   });
 }
 
+test('lines add no time to a deep recursion', async () => {
+  const script = join(scratch(), 'deep.lua');
+  writeFileSync(script, 'local function sum(n)\n  return n == 0 and 0 or 1 + sum(n - 1)\nend\nsum(190000)');
+  // Reading every frame at each sample took minutes.
+  const { functions } = await profileRun(script, ['--lines']);
+  assert.ok(functions.find(({ name }) => name === 'sum').totalMs < 3000);
+});
+
 test('the command, the Firefox Profiler and pprof show the lines, and other exports are as without them', async () => {
   const folder = scratch();
   writeFileSync(join(folder, 'app.lua'), LUA);
