@@ -27,11 +27,12 @@ void HeapLedger::allocate(Space space, std::uint64_t address, std::uint64_t byte
   subtract(heap, block);
   add(heap, block = {bytes, caller});
   latest_space_ = space;
-  latest_address_ = address;
+  latest_addresses_[++allocations_ % latest_addresses_.size()] = address;
 }
 
 void HeapLedger::withdraw_twin(Space space, std::uint64_t address, std::uint64_t bytes) {
-  if (latest_address_ != address || latest_space_ == space || !has(latest_space_, address)) return;
+  if (latest_space_ == space || !std::ranges::contains(latest_addresses_, address) || !has(latest_space_, address))
+    return;
   const Block twin = heap_of(latest_space_).blocks[address];
   if (twin.bytes != bytes) return;
   release(latest_space_, address);
@@ -113,33 +114,10 @@ void HeapLedger::subtract(Heap& heap, Block block) {
   live_ -= block.bytes;
 }
 
-void HeapLedger::advance_to(double now_ms) {
-  const HeapSample last = samples_.empty() ? HeapSample{.time_ms = now_ms - period_ms_} : samples_.back();
-  if (now_ms < last.time_ms + period_ms_) return;
-  if (highest_ != last.live_bytes) samples_.push_back({now_ms, highest_});
-  highest_ = live_;
-  if (samples_.size() >= max_samples) thin();
-}
-
-/// Keeps the higher of each two, so that no peak is lost.
-void HeapLedger::thin() {
-  const std::size_t kept = samples_.size() / 2;
-  for (std::size_t index = 0; index < kept; ++index) {
-    const HeapSample& first = samples_[2 * index];
-    const HeapSample& second = samples_[(2 * index) + 1];
-    samples_[index] = first.live_bytes > second.live_bytes ? first : second;
-  }
-  samples_.resize(kept);
-  period_ms_ *= 2;
-}
-
 std::vector<HeapSample> HeapLedger::samples(double start_ms, double end_ms) const {
-  std::vector<HeapSample> samples = samples_;
-  for (const std::uint64_t bytes : {highest_, live_}) {
-    if (bytes != (samples.empty() ? 0 : samples.back().live_bytes)) samples.push_back({end_ms, bytes});
-  }
-  for (HeapSample& sample : samples) sample.time_ms = std::min(sample.time_ms, end_ms) - start_ms;
-  return samples;
+  HeapTrack track = track_;
+  track.note(end_ms, highest_, live_);
+  return std::move(track).finish(start_ms, end_ms);
 }
 
 void HeapLedger::report(Warnings& warnings) const {

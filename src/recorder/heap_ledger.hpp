@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <cstdint>
 #include <optional>
 #include <string>
@@ -12,6 +13,7 @@
 #include "profile/warnings.hpp"
 #include "recorder/address_map.hpp"
 #include "recorder/call_tree.hpp"
+#include "recorder/heap_track.hpp"
 
 namespace wasmscope {
 
@@ -44,9 +46,7 @@ class HeapLedger {
     everything,
   };
 
-  static constexpr std::size_t max_samples = 20'000;
-
-  explicit HeapLedger(double interval_ms) : period_ms_(interval_ms) {}
+  explicit HeapLedger(double interval_ms) : track_(interval_ms) {}
   HeapLedger(const HeapLedger&) = delete;
   HeapLedger& operator=(const HeapLedger&) = delete;
 
@@ -54,7 +54,7 @@ class HeapLedger {
   void allocate(Space space, std::uint64_t address, std::uint64_t bytes, Caller caller, std::string_view advice = {});
   /// Ignores a block that was not recorded, such as one from before the profile.
   void release(Space space, std::uint64_t address);
-  /// Takes back the latest allocate() if it was of this block in another space: the same heap, seen from below.
+  /// Takes back one of the latest allocate()s if it was of this block in another space: the same heap, seen from below.
   void withdraw_twin(Space space, std::uint64_t address, std::uint64_t bytes);
   /// In place.
   void resize(Space space, std::uint64_t address, std::uint64_t bytes, Caller caller);
@@ -69,7 +69,7 @@ class HeapLedger {
   void close(Space space);
 
   /// Gives the time of all that was recorded since the last call.
-  void advance_to(double now_ms);
+  void advance_to(double now_ms) { track_.note(now_ms, std::exchange(highest_, live_), live_); }
 
   bool is_empty() const { return by_node_.empty(); }
   Loss loss() const { return loss_; }
@@ -109,7 +109,6 @@ class HeapLedger {
   /// Adds to the caller's figures. A sum may wrap, so this also subtracts.
   void charge(Caller caller, Bytes bytes);
   Bytes unless_lost(Bytes bytes) const;
-  void thin();
 
   std::unordered_map<Space, Heap> heaps_;
   std::pair<Space, Heap*> used_last_;
@@ -117,11 +116,11 @@ class HeapLedger {
   std::unordered_map<std::uint64_t, Bytes> by_offset_;  // and node, in the high half
   std::uint64_t live_ = 0;
   std::uint64_t peak_ = 0;
-  std::uint64_t highest_ = 0;  // since the last sample
-  std::vector<HeapSample> samples_;
-  double period_ms_;
+  std::uint64_t highest_ = 0;  // since advance_to()
+  HeapTrack track_;
   Space latest_space_ = 0;
-  std::uint64_t latest_address_ = 0;
+  std::array<std::uint64_t, 8> latest_addresses_{};  // a ring, since tracemalloc allocates a few times for each block
+  std::uint32_t allocations_ = 0;
   std::optional<Resize> last_resize_;
   Loss loss_ = Loss::none;
   std::string why_lost_;

@@ -182,8 +182,8 @@ void Session::settle(Participant& participant) {
 void Session::advance_to(double now_ms) {
   if (owner_ != nullptr) ran_since_snapshot_ = true;
   if (call_timer_ && owner_ != nullptr) measure(*owner_, std::max(now_ms, now_ms_));
+  if (heap_) heap_->advance_to(std::max(now_ms, now_ms_));
   if (now_ms <= now_ms_) return;
-  if (heap_) heap_->advance_to(now_ms);
   if (owner_ != nullptr && owner_->in_import) {
     owner_->sampler.spend_in_import(now_ms_, now_ms);
   } else if (owner_ != nullptr && has_timer()) {

@@ -11,7 +11,7 @@ TEST_CASE("the ledger equals a plain model through random allocations, and its t
   std::map<std::pair<HeapLedger::Space, std::uint64_t>, std::pair<NodeId, std::uint64_t>> blocks;
   std::uint64_t live = 0;
   std::uint64_t peak = 0;
-  const int steps = 3 * HeapLedger::max_samples;
+  const int steps = 3 * HeapTrack::max_samples;
   for (int step = 0; step < steps; ++step) {
     const std::pair<HeapLedger::Space, std::uint64_t> place(below(2), below(100));
     live -= blocks[place].second;
@@ -35,7 +35,7 @@ TEST_CASE("the ledger equals a plain model through random allocations, and its t
   for (NodeId node = 0; node < retained.size(); ++node) CHECK(ledger.bytes_of(node).retained == retained.at(node));
   CHECK(ledger.peak_bytes() == peak);
   const std::vector<HeapSample> samples = ledger.samples(0, steps);
-  CHECK(samples.size() <= HeapLedger::max_samples + 1);
+  CHECK(samples.size() <= HeapTrack::max_samples + 1);
   CHECK(std::ranges::is_sorted(samples, {}, &HeapSample::time_ms));
   CHECK(std::ranges::max(samples, {}, &HeapSample::live_bytes).live_bytes == peak);
   CHECK(samples.back().live_bytes == live);
@@ -86,6 +86,24 @@ TEST_CASE("allocators are known by their toolchains' names and their signatures"
   CHECK_FALSE(find("sqlite3_malloc", 1));
   CHECK_FALSE(find("calloc", 1));
   CHECK_FALSE(find("malloc", 1, 0));
+}
+
+TEST_CASE("the heap's track shows each level for as long as it lasts, also once it is thinned") {
+  for (const int bursts : {3, 30'000}) {
+    HeapTrack track(1);
+    for (int burst = 0; burst < bursts; ++burst) {
+      track.note(burst * 3, 100, 100);
+      track.note(burst * 3 + 0.1, 100, 10);
+    }
+    const double end_ms = bursts * 3 + 1000;
+    track.note(end_ms, 500, 0);
+    const std::vector<HeapSample> samples = std::move(track).finish(0, end_ms + 1000);
+    REQUIRE(samples.size() >= 4);
+    const auto last = samples.end() - 3;
+    CHECK((last[0].live_bytes == 10 && last[0].time_ms < end_ms - 980));
+    CHECK((last[1].live_bytes == 500 && last[1].time_ms == end_ms));
+    CHECK((last[2].live_bytes == 0 && last[2].time_ms < end_ms + 20));
+  }
 }
 
 }  // namespace wasmscope::simulation
