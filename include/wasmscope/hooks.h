@@ -90,9 +90,8 @@ WASMSCOPE_HOOK(void wasmscope_line(uint32_t line), {})
 /// Whether it does. In a watcher: the one that is about to start or stop.
 WASMSCOPE_HOOK(int wasmscope_wants_lines(void), { return 0; })
 
-/// For a callback in another instance, which an interpreter calls through a function pointer and which calls back into
-/// it. If the interpreter is itself being profiled, what it does between these two is left out, and the first
-/// returns 1.
+/// The time between these two is left out. They do not nest. In a callback in another instance, which an interpreter
+/// that is itself being profiled calls through a function pointer, so are its calls back, and the first returns 1.
 WASMSCOPE_HOOK(int wasmscope_begin_own_work(void), { return 0; })
 WASMSCOPE_HOOK(void wasmscope_end_own_work(void), {})
 

@@ -20,6 +20,7 @@ wasmscope_function Tracker::add(const FunctionInfo& function, bool is_listed, st
   if (id >= function_by_id_.size()) function_by_id_.resize(id + 1);
   if (function_by_id_[id] == 0) {
     function_by_id_[id] = function_count_++;
+    if (inline_count_ != 0) inline_count_ = function_count_;
     functions_.push_back({.id = id, .is_builtin = function.kind == FunctionKind::builtin, .is_listed = is_listed});
   }
   return function_by_id_[id];
@@ -54,6 +55,31 @@ std::vector<Overhead> Tracker::overheads(const CallTree& tree) const {
   return was_hosted_ ? std::vector<Overhead>() : tally_.by_path(tree);
 }
 
+/// An interpreter can measure only what a plain call costs. So a hidden one must cost no more, and the cache misses of
+/// a large tree are a Chore.
+bool Tracker::try_enter_apart(wasmscope_function function) {
+  if (top_ + 1 >= ceiling_ || function >= function_count_ || is_poll_due(steps_)) return false;
+  Function& known = functions_[function];
+  if (inline_count_ == 0 && known.plain_calls > 0) {
+    const Chore chore(hooks_);
+    return try_enter_plain(function, top_ + 1);
+  }
+  if (!known.is_hidden) return false;
+  if (known.is_builtin && !hooks_.times_calls()) {
+    if (known.untimed <= 0) return false;
+    --known.untimed;
+  }
+  count_hidden_call(known);
+  ++top_;
+  frames_[depth()] = {function, hooks_.depth()};
+  return true;
+}
+
+void Tracker::count_hidden_call(const Function& function) {
+  if (hooks_.counts_calls())
+    tally_.count_hidden_call(hooks_.counted_node().id, hooks_.current_frame().line(), function.id);
+}
+
 wasmscope_token Tracker::enter_slowly(wasmscope_function function, bool seeded, std::uint32_t size) {
   if (function >= function_count_) function = 0;
   run();
@@ -73,9 +99,14 @@ wasmscope_token Tracker::enter_slowly(wasmscope_function function, bool seeded, 
   timed_size_ = size;
   Function& known = functions_[function];
   const InstrumentationFlags shown = flags(function);
+  known.is_hidden = shown == 0;
+  if (known.is_hidden && !seeded) count_hidden_call(known);
+  // It may wait for long, and the heap's track must show what is live meanwhile.
+  if (known.is_builtin) enter_blocks_in_ledger();
   push(function, hooks_.depth());
   if (shown != 0 && seeded) hooks_.seed(known.id);
   if (shown != 0 && !seeded) hooks_.enter(known.id, 0);
+  if (hooks_.counts_calls() && !hooks_.times_calls() && hooks_.counted_node().id >= cached_paths) inline_count_ = 0;
   if (known.is_builtin && !hooks_.times_calls()) {
     time_builtin(known, size);
   } else if (shown == instrument::frame) {
@@ -270,6 +301,7 @@ void Tracker::watch(wasmscope_watcher watcher, void* context) {
 }
 
 void Tracker::profile_will_change(const ProfileOptions* options) {
+  own_work_.reset();
   if (options != nullptr) {
     wants_memory_ = options->wants_memory();
     wants_lines_ = options->lines == true;
@@ -302,6 +334,7 @@ void Tracker::flags_changed() {
     return fence();
   }
   ++profile_;
+  inline_count_ = function_count_;
   wants_memory_ = records_blocks_ = hooks_.heap() != nullptr;
   if (records_blocks_) waiting_blocks_.resize(blocks_per_batch);
   wants_lines_ = hooks_.options()->lines == true;

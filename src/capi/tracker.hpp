@@ -2,6 +2,7 @@
 
 #include <cstdint>
 #include <memory>
+#include <optional>
 #include <string>
 #include <utility>
 #include <vector>
@@ -30,16 +31,11 @@ class Tracker final : public Runtime {
   [[gnu::always_inline]] wasmscope_token enter(wasmscope_function function) {
     const Work now = steps_ += steps_per_hook;
     const wasmscope_token call = top_ + 1;
-    if (call < ceiling_ && function < function_count_ && !is_poll_due(now)) [[likely]] {
-      Function& known = functions_[function];
-      Hooks::Token below = 0;
-      if (known.plain_calls > 0 && hooks_.try_enter<false>(known.id, 0, below)) [[likely]] {
-        --known.plain_calls;
-        frames_[static_cast<std::uint32_t>(call)] = {function, below};
-        return top_ = call;
-      }
+    if (call < ceiling_ && function < inline_count_ && !is_poll_due(now) && try_enter_plain(function, call))
+        [[likely]] {
+      return call;
     }
-    return enter_slowly(function, false, 0);
+    return try_enter_apart(function) ? top_ : enter_slowly(function, false, 0);
   }
 
   [[gnu::always_inline]] wasmscope_token enter_sized(wasmscope_function function, std::uint32_t size) {
@@ -114,6 +110,7 @@ class Tracker final : public Runtime {
   /// A call and a return take about this many of an interpreter's simple operations each.
   static constexpr Work steps_per_hook = 4;
   static constexpr Work max_steps_left = 1 << 22;
+  static constexpr NodeId cached_paths = 4096;
 
   enum class State : std::uint8_t {
     off,      // no profile runs, or this is a rehearsal
@@ -127,6 +124,7 @@ class Tracker final : public Runtime {
     FunctionId id = no_function;
     bool is_builtin = false;
     bool is_listed = true;
+    bool is_hidden = false;        // known to have no flags
     std::int32_t plain_calls = 0;  // so many more need neither its flags nor the clock
 
     // For a builtin.
@@ -217,6 +215,19 @@ class Tracker final : public Runtime {
   std::uint32_t line_at(std::uint32_t depth);
 
   wasmscope_token enter_slowly(wasmscope_function function, bool seeded, std::uint32_t size);
+  [[gnu::always_inline]] bool try_enter_plain(wasmscope_function function, wasmscope_token call) {
+    Function& known = functions_[function];
+    Hooks::Token below = 0;
+    if (known.plain_calls <= 0 || !hooks_.try_enter<false>(known.id, 0, below)) [[unlikely]] {
+      return false;
+    }
+    --known.plain_calls;
+    frames_[static_cast<std::uint32_t>(call)] = {function, below};
+    top_ = call;
+    return true;
+  }
+  bool try_enter_apart(wasmscope_function function);
+  void count_hidden_call(const Function& function);
   /// Pops to the call, and `more` frames further.
   void unwind(wasmscope_token call, std::uint32_t more);
   std::uint32_t poll_slowly();
@@ -246,6 +257,7 @@ class Tracker final : public Runtime {
   wasmscope_token ceiling_ = 0;
   Frame* frames_ = nullptr;  // the current stack's
   std::uint32_t function_count_ = 1;
+  std::uint32_t inline_count_ = 1;  // the same, or 0 once the tree has outgrown the cache
   std::vector<Function> functions_ = std::vector<Function>(1);
   Hooks hooks_;
 
@@ -255,6 +267,7 @@ class Tracker final : public Runtime {
   bool ran_before_rehearsal_ = false;
   std::uint32_t timed_size_ = 0;  // 0 unless the call is timed out of turn, for its size
 
+  std::optional<Chore> own_work_;
   ScriptHost* host_ = nullptr;
   bool was_hosted_ = false;  // in this profile
   Work host_poll_due_ = 0;

@@ -53,13 +53,17 @@ std::uint32_t Tracker::poll_host() {
 
 bool Tracker::begin_own_work() {
   ScriptHost* const jit = recorder_.script_host;
-  if (jit == nullptr) return false;
-  const bool is_its_callback = jit->is_calling_directly();
-  if (state_ != State::off) jit->begin_own_work();
+  const bool is_its_callback = jit != nullptr && jit->is_calling_directly();
+  if (!is_its_callback && is_on_the_clock()) {
+    own_work_.emplace(hooks_);
+  } else if (jit != nullptr && state_ != State::off) {
+    jit->begin_own_work();
+  }
   return is_its_callback;
 }
 
 void Tracker::end_own_work() {
+  if (own_work_) return own_work_.reset();
   if (recorder_.script_host != nullptr) recorder_.script_host->end_own_work();
 }
 

@@ -104,6 +104,8 @@ void Hooks::report_if_due() { session().report_if_due(); }
 
 bool Hooks::times_calls() const { return participant_ != nullptr && !session().has_timer(); }
 
+ChoreMeter& Hooks::chores() const { return session().call_timer().chores(); }
+
 void Hooks::begin_timed_call(std::int32_t* untimed, double now_ms, bool is_first) {
   session().begin_timed_call(*participant_, untimed, is_first, now_ms);
 }
@@ -195,6 +197,8 @@ void Hooks::set_line(Token token, std::uint32_t line) {
 
 ScriptLines& Hooks::script_lines() const { return session().script_lines(); }
 
+const CallTree& Hooks::tree() const { return session().tree(); }
+
 CallNode& Hooks::path(NodeId node) const { return session().tree().node(node); }
 
 void Hooks::hide_around_scripts(FunctionId function) { session().hide_around_scripts(function); }
@@ -264,7 +268,7 @@ double Hooks::end_import(bool is_hook) {
 
 Chore::Chore(Hooks& hooks) : hooks_(hooks) {
   if (!hooks.session().has_timer()) {
-    if (!hooks.in_slice_ || !hooks.session().call_timer().chores().is_timed()) return;
+    if (!hooks.in_slice_ || !hooks.chores().is_timed()) return;
     method_ = Method::by_clock;
     start_ms_ = hooks.now_ms();
   } else if (hooks.counting_ == Hooks::Counting::by_hooks && !has_ticked()) {
@@ -273,7 +277,7 @@ Chore::Chore(Hooks& hooks) : hooks_(hooks) {
 }
 
 Chore::~Chore() {
-  if (method_ == Method::by_clock) hooks_.session().call_timer().chores().note(hooks_.now_ms() - start_ms_);
+  if (method_ == Method::by_clock) hooks_.chores().note(hooks_.now_ms() - start_ms_);
   if (method_ != Method::by_tick || !has_ticked()) return;
   hooks_.timer_.skip();
   hooks_.alarm_.set_tick(false);

@@ -15,6 +15,7 @@
 
 namespace wasmscope {
 
+class ChoreMeter;
 class ScriptLines;
 struct Participant;
 
@@ -98,6 +99,8 @@ class Hooks {
   /// Whether a profile runs that has no timer, and so times calls: see CallTimer. enter() and leave() do that for
   /// Counting::by_hooks.
   bool times_calls() const;
+  /// Only then.
+  ChoreMeter& chores() const;
   /// For the top call. An engine may have compiled the function just before its first call, and that time is its own.
   void begin_timed_call(std::int32_t* untimed, double now_ms, bool is_first = false);
   /// Returns how long it took.
@@ -168,6 +171,7 @@ class Hooks {
   void resume_path(CallNode& path, Work now);
   bool is_traced(FunctionId function) const;
   CallNode& path(NodeId node) const;
+  const CallTree& tree() const;
   /// `caller` itself, if the running profile leaves the function out.
   CallNode& callee_path(CallNode& caller, FunctionId function);
 

@@ -1,6 +1,6 @@
 // Recording bytes slows the functions that allocate. Their times must not show it.
 import assert from 'node:assert/strict';
-import { before, describe } from 'node:test';
+import test, { before, describe } from 'node:test';
 import { loadPyodide } from 'pyodide';
 import createModule from 'wasmscope';
 import { profilePyodide } from 'wasmscope/pyodide';
@@ -35,30 +35,42 @@ describe('Python', () => {
   }
 });
 
-describe('Python, in one stack with CPython', () => {
-  let Module, pyodide;
-  before(async () => {
-    Module = await createModule();
-    const undo = Module.intercept({ memory: true, exclude: 'wasm-function[*]' });
-    pyodide = await loadPyodide();
-    undo();
-    pyodide.runPython(PYTHON_THAT_ALLOCATES);
-    profilePyodide(Module, pyodide);
-  });
-  function timeOf(code) {
-    const start = performance.now();
-    pyodide.runPython(code);
-    return performance.now() - start;
-  }
-  const run = (code, memory) => record(Module, () => timeOf(code), { memory, intervalMs: 0.2 });
+for (const [name, create, exclude] of [
+  ['with the timer', createModule, 'wasm-function[*]'],
+  ['with none', createModuleWithoutTimer, []],
+]) {
+  describe(`Python, in one stack with CPython, ${name}`, () => {
+    let Module, pyodide;
+    before(async () => {
+      Module = await create();
+      const undo = Module.intercept({ memory: true, exclude });
+      pyodide = await loadPyodide();
+      undo();
+      pyodide.runPython(PYTHON_THAT_ALLOCATES);
+      profilePyodide(Module, pyodide);
+    });
+    function timeOf(code) {
+      const start = performance.now();
+      pyodide.runPython(code);
+      return performance.now() - start;
+    }
+    const run = (code, memory) => record(Module, () => timeOf(code), { memory, intervalMs: 0.2 });
 
-  timeTest("the allocator's hooks", () => assertMemoryAddsNoTime((memory) => run('main(8)', memory)));
+    timeTest("the allocator's hooks", () => assertMemoryAddsNoTime((memory) => run('main(8)', memory)));
 
-  timeTest('the hooks of calls', async () => {
-    const { byName, result } = await run('calls()');
-    assert.ok(byName.calls.totalMs < 0.35 * result, `${byName.calls.totalMs} of ${result} ms`);
+    timeTest('the hooks of calls', async () => {
+      const { byName, result } = await run('calls()');
+      assert.ok(byName.calls.totalMs < 0.35 * result, `${byName.calls.totalMs} of ${result} ms`);
+    });
+
+    test('a block counts once while tracemalloc runs', async () => {
+      pyodide.runPython('import tracemalloc; tracemalloc.start(10)');
+      const { peakBytes } = await run('block = bytes(3_000_000)', true);
+      pyodide.runPython('tracemalloc.stop()');
+      assert.ok(peakBytes > 3e6 && peakBytes < 3.5e6, `${peakBytes}`);
+    });
   });
-});
+}
 
 describe('a module', () => {
   const bytes = wat(`(module (memory 1) (global $x (mut i32) (i32.const 3))

@@ -147,6 +147,20 @@ for (const name of ['pyodide', 'pyodide-0.29', 'pyodide-0.28']) {
         assert.equal(byName.calls?.allocatedBytes ?? 0, 0, "none are the profiler's");
       });
 
+      test(`${mode} mode: the heap's track has a block during the wait in which it is live`, async () => {
+        const main = define(`import time
+def main():
+    block = bytes(5_000_000); time.sleep(0.05); del block; time.sleep(0.05)`)('main');
+        const { heap, samples } = (await profileOf(Module, main, { mode, memory: true })).samples().threads[0];
+        const rise = heap.findIndex(({ liveBytes }) => liveBytes > 5e6);
+        const fall = heap.find(({ liveBytes }, index) => index > rise && liveBytes < 1e6);
+        assert.ok(
+          fall.startMs - heap[rise].startMs > 45 &&
+            Math.max(...samples.map(({ startMs, durationMs }) => startMs + durationMs)) - fall.startMs > 45,
+          JSON.stringify(heap),
+        );
+      });
+
       timeTest(`${mode} mode: stacks and time`, async () => {
         const { byName, paths, calls } = await record(Module, define(SHARES)('main'), { mode });
         assert.ok(byName['Point.__init__'].totalMs > byName.spin.totalMs / 2 && byName.spin.totalMs > 20);

@@ -83,7 +83,7 @@ static void tell_steps(void) {
 }
 
 static inline void spend(uint32_t steps) {
-  enum { most_untold = 1 << 16 };
+  enum { most_untold = 1 << 10 };
   if ((state.untold_steps += steps) > most_untold) tell_steps();
 }
 
@@ -139,8 +139,12 @@ __attribute__((noinline)) static void change_stack(const Activation* innermost, 
 static inline void follow_stack(void) {
   if (!state.reads_stack || state.nesting != 0) return;
   const Activation* innermost = innermost_activation();
+  // Beyond some depth the reading takes so much longer than the program's work that no estimate will do.
+  const bool is_deep = stack.depth > 48;
+  if (is_deep) wasmscope_begin_own_work();
   const uint32_t intact = intact_levels();
-  spend(steps_per_reading + intact * steps_per_level);
+  if (is_deep) wasmscope_end_own_work();
+  spend(steps_per_reading + (is_deep ? steps_per_event : intact * steps_per_level));
   if (!is_stack_at(innermost, intact)) change_stack(innermost, intact);
 }
 

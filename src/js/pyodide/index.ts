@@ -94,9 +94,8 @@ function linkMonitor(hooks: Hooks, python: PythonModule, kinds: Map<number, keyo
         }),
       ),
     describe_builtin(callable: number, key: number, isListed: boolean) {
-      const variant = key >>> 0;
-      if (!isListed) return hooks.register('', { kind: 'unlisted', variant });
-      return noted('builtin', hooks.register(builtinName(python, callable), { kind: 'builtin', variant }));
+      const [name, kind] = isListed ? [builtinName(python, callable), 'builtin' as const] : ['', 'unlisted' as const];
+      return noted('builtin', hooks.register(name, { kind, variant: key >>> 0 }));
     },
     on_rest: () => hooks.setRunning(false),
     on_wake() {

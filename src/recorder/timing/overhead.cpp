@@ -3,7 +3,9 @@
 #include <algorithm>
 #include <cmath>
 #include <ranges>
+#include <utility>
 
+#include "base/interner.hpp"
 #include "recorder/function_registry.hpp"
 
 namespace wasmscope {
@@ -16,28 +18,56 @@ NodeId payer_of(const CallTree& tree, NodeId path) {
 }
 
 struct Account {
+  std::uint32_t group = 0;
   double means_ms = 0;  // the most that it can pay
   double debt_ms = 0;
   double paid_ms = 0;
 };
 
-/// Of many paths that each run for less than an interval, most get no sample and a few get a whole one. Those few stand
-/// for the rest, so they pay for the rest too: each in proportion to its own debt, and at most one more sample.
-void share_unpaid(std::vector<Account>& accounts, double interval_ms) {
-  const auto more_ms = [interval_ms](const Account& account, double factor) {
-    return std::min({factor * account.debt_ms, account.means_ms - account.paid_ms, interval_ms});
-  };
-  double unpaid_ms = 0;
-  for (const Account& account : accounts) unpaid_ms += std::clamp(account.debt_ms - account.means_ms, 0.0, interval_ms);
-  if (unpaid_ms == 0) return;
-  double low = 1e-6, high = 1e6;
-  while (high > 1.01 * low) {
-    const double factor = std::sqrt(low * high);
-    double sum_ms = 0;
-    for (const Account& account : accounts) sum_ms += more_ms(account, factor);
-    (sum_ms > unpaid_ms ? high : low) = factor;
+/// Each function's paths are a group, but the functions that have had hardly a sample are all in group 0.
+std::vector<Account> grouped_accounts(const std::vector<double>& self_ms, const CallTree& tree, double interval_ms) {
+  std::vector<Account> accounts(self_ms.size());
+  std::vector<double> group_ms(self_ms.size() + 1);
+  PairInterner functions;
+  for (const CallNode& node : tree.nodes()) {
+    accounts[node.id].group = functions(node.function(), 0) + 1;
+    group_ms[accounts[node.id].group] += self_ms[node.id];
   }
-  for (Account& account : accounts) account.paid_ms += more_ms(account, low);
+  for (Account& account : accounts) {
+    if (group_ms[account.group] < 2.5 * interval_ms) account.group = 0;
+  }
+  return accounts;
+}
+
+/// Of many paths that each run for less than an interval, most get no sample and a few get a whole one. Those few stand
+/// for the rest of their group, so they pay for it too: each in proportion to its own debt, and at most one more
+/// sample.
+void share_unpaid(std::vector<Account>& accounts, double interval_ms) {
+  struct Group {
+    double unpaid_ms = 0;
+    double factor = 1e-6;
+    double offered_ms = 0;
+  };
+  std::vector<Group> groups(std::ranges::max(accounts, {}, &Account::group).group + 1);
+  const auto more_ms = [&](const Account& account, double times) {
+    const double share_ms = times * groups[account.group].factor * account.debt_ms;
+    return std::min({share_ms, account.means_ms - account.paid_ms, interval_ms});
+  };
+  for (const Account& account : accounts) {
+    groups[account.group].unpaid_ms += std::clamp(account.debt_ms - account.means_ms, 0.0, interval_ms);
+  }
+  // A bisection for each factor, between 1e-6 and 1e6.
+  double step = 1e6;
+  while (step > 1.01) {
+    for (const Account& account : accounts) groups[account.group].offered_ms += more_ms(account, step);
+    for (Group& group : groups) {
+      if (std::exchange(group.offered_ms, 0) < group.unpaid_ms) group.factor *= step;
+    }
+    step = std::sqrt(step);
+  }
+  for (Account& account : accounts) {
+    if (groups[account.group].unpaid_ms > 0) account.paid_ms += more_ms(account, 1);
+  }
 }
 
 /// The part of each path's time that is overhead.
@@ -47,7 +77,7 @@ std::vector<double> overhead_parts(const std::vector<double>& self_ms, const Cal
   constexpr double callees_part = 0.4;
   // The costs are estimates, so they never erase a function.
   constexpr double max_part = 0.9;
-  std::vector<Account> accounts(self_ms.size());
+  std::vector<Account> accounts = grouped_accounts(self_ms, tree, interval_ms);
   for (const CallNode& node : std::views::reverse(tree.nodes())) {
     if (node.id == 0) break;
     const Overhead own = node.id < overheads.size() ? overheads[node.id] : Overhead{};

@@ -142,6 +142,59 @@ TEST_CASE_METHOD(EmbedderWithTimer, "C hooks: overhead is taken out of paths tha
   CHECK(near(checked_total_ms(profile), 200 + 80, 4));
 }
 
+TEST_CASE("C hooks: a function's overhead is not taken out of others") {
+  const auto others_ms = [](double step_ns) {
+    EmbedderWithTimer embedder;
+    embedder.recorder.start({});
+    for (int index = 0; index < 2000; ++index) {
+      const wasmscope_function brief = Embedder::script(std::to_string(index).c_str());
+      const Scope call(brief);
+      embedder.loop(0.11);
+      wasmscope_set_overhead(brief, 0, 0.1);  // of 10 ns
+      const Scope inner(Embedder::script("overrated"));
+      embedder.loop(0.1);
+    }
+    wasmscope_set_overhead(Embedder::script("overrated"), 0, step_ns);
+    const Profile profile = embedder.recorder.stop();
+    return checked_total_ms(profile) - self_ms_of(profile)["overrated"];
+  };
+  CHECK(others_ms(0) > 150);
+  CHECK(near(others_ms(50), others_ms(0), 1));
+}
+
+TEST_CASE("C hooks: the overhead of a call that has no frame is taken out of its caller") {
+  for (const Trigger trigger : {Trigger::none, Trigger::external_timer}) {
+    Embedder embedder(trigger);
+    embedder.recorder.start({.exclude = {"excluded"}});
+    const wasmscope_function unlisted = wasmscope_register("", "", 0, WASMSCOPE_UNLISTED);
+    const wasmscope_token main = Embedder::enter("main");
+    for (int turn = 0; turn < 2000; ++turn) {
+      const Scope call(turn % 2 == 0 ? unlisted : Embedder::script("excluded"));
+      embedder.loop(0.1);
+    }
+    wasmscope_leave(main);
+    wasmscope_set_overhead(unlisted, 20e3, 0);
+    wasmscope_set_overhead(Embedder::script("excluded"), 50e3, 0);
+    CHECK(near(self_ms_of(embedder.recorder.stop())["main"], 200 - 20 - 50, 3));
+  }
+}
+
+TEST_CASE("C hooks: own work is left out") {
+  for (const Trigger trigger : {Trigger::none, Trigger::external_timer}) {
+    Embedder embedder(trigger);
+    embedder.recorder.start({});
+    const wasmscope_token main = Embedder::enter("main");
+    for (int turn = 0; turn < 4000; ++turn) {
+      embedder.loop(0.03);
+      CHECK(wasmscope_begin_own_work() == 0);
+      embedder.world.pass(0.07);
+      wasmscope_end_own_work();
+    }
+    wasmscope_leave(main);
+    CHECK(near(self_ms_of(embedder.recorder.stop())["main"], 120, 15));
+  }
+}
+
 TEST_CASE_METHOD(Embedder, "C hooks: an overhead that is too high erases no function") {
   recorder.start({});
   const wasmscope_token main = enter("main");

@@ -117,16 +117,14 @@ void JitRuntime::end_block() {
 
 void JitRuntime::allow_for_steps(std::uint32_t steps) {
   constexpr double most_step_ms = 2e-6;  // with the probes of the call, and on a slow machine
+  constexpr double step_cycles = 4;      // with those, as fitted to Pyodide's
+  if (hooks_.times_calls()) hooks_.chores().owe_cycles(steps * step_cycles);
   timekeeper_->allow_for_callbacks(steps * most_step_ms);
 }
 
 NodeId JitRuntime::script_path(FunctionId function) {
-  const NodeId running =
-      timekeeper_->path_for_bytes(scripts_.running().depth != 0 ? scripts_.running() : *block_.site, nullptr);
-  for (Hooks::Token depth = hooks_.depth(); depth > 0; --depth) {
-    if (const CallNode& path = hooks_.node_below(depth); path.function() == function) return path.id;
-  }
-  return running;
+  return timekeeper_->path_for_script_bytes(scripts_.running().depth != 0 ? scripts_.running() : *block_.site,
+                                            function);
 }
 
 /// To rewritten code it looks like an import that calls back.

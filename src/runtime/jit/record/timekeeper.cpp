@@ -38,6 +38,7 @@ Timekeeper::Timekeeper(Recorder& recorder, Hooks& hooks, Shared& shared, const s
                        const ScriptPaths& scripts)
     : recorder_(recorder), hooks_(hooks), shared_(shared), functions_(functions), scripts_(scripts) {
   if (const ReadTimer read = hooks.options()->read_timer) ticks_.emplace(read);
+  if (hooks.times_calls()) hook_meter_.emplace(hooks.chores());
   hand_over(*shared_.outside);
 }
 
@@ -63,9 +64,11 @@ void Timekeeper::show(const Node& running) {
   }
   unshown_.clear();
   if (!scripts_.is_active() || hooks_.options()->lines != true) return;
-  for (const Frame& frame : frames_) {
-    if (frame.token != hidden && scripts_.line_of(*frame.node) != 0)
-      hooks_.set_line(frame.token, scripts_.line_of(*frame.node));
+  for (const Frame& frame : std::views::reverse(frames_)) {
+    if (frame.token == hidden || scripts_.line_of(*frame.node) == 0) continue;
+    hooks_.set_line(frame.token, scripts_.line_of(*frame.node));
+    // The callers of a call that was shown before are where they were.
+    if (frame.node->depth <= known->depth) break;
   }
 }
 
@@ -177,10 +180,26 @@ NodeId Timekeeper::path_for_bytes(const Node& node, const TaggedFunction* alloca
   return own;
 }
 
+/// Showing the call anew for each block would end the timed calls above it.
+NodeId Timekeeper::path_for_script_bytes(const Node& running, FunctionId function) {
+  if (script_bytes_.running == &running && script_bytes_.function == function) return script_bytes_.path;
+  show(running);
+  Hooks::Token depth = hooks_.depth();
+  const NodeId innermost = hooks_.current_node().id;
+  while (depth > 0 && hooks_.node_below(depth).function() != function) --depth;
+  script_bytes_ = {&running, function, depth > 0 ? hooks_.node_below(depth).id : innermost};
+  return script_bytes_.path;
+}
+
 void Timekeeper::begin_timed_call(Node& node) {
   if (ticks_) return begin_stay(node, node.import_timing, node.untimed);
   if (shared_.is_timing != 0) end_stay(node);
   const double now_ms = hooks_.now_ms();
+  if (hook_meter_ && scripts_.is_own(node)) {
+    node.untimed = std::numeric_limits<std::int32_t>::max();
+    if (!scripts_.is_own(*node.parent)) hook_meter_->begin(node, now_ms);
+    return;
+  }
   show(node);
   if (&scripts_.place_of(node) != &node) {
     node.untimed = 0;
@@ -194,6 +213,7 @@ void Timekeeper::begin_timed_call(Node& node) {
 
 void Timekeeper::end_timed_call(Node& node) {
   const double now_ms = hooks_.now_ms();
+  if (hook_meter_ && scripts_.is_own(node) && hook_meter_->end(node, now_ms)) return;
   node.untimed = 0;
   if (&scripts_.place_of(node) != &node || scripts_.hides(node)) return;
   show(node);

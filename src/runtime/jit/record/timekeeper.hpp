@@ -7,6 +7,7 @@
 
 #include "recorder/hooks.hpp"
 #include "runtime/jit/abi.hpp"
+#include "runtime/jit/record/hook_meter.hpp"
 #include "runtime/jit/record/script_paths.hpp"
 #include "runtime/jit/record/tick_log.hpp"
 
@@ -57,6 +58,8 @@ class Timekeeper {
   /// The profile's path for bytes that are allocated at `node`, where control is. With no frame there, that of
   /// `allocator` if it has one.
   NodeId path_for_bytes(const Node& node, const TaggedFunction* allocator);
+  /// The path of the nearest call of that script function, or else of the running one.
+  NodeId path_for_script_bytes(const Node& running, FunctionId function);
 
   /// Node::untimed has run out. With a timer, that is in an import, and end_stay() follows.
   void begin_timed_call(Node& node);
@@ -103,6 +106,12 @@ class Timekeeper {
   std::vector<const Node*> unshown_;
   std::deque<CallTiming> timings_;
   Stay stay_;
+  struct {
+    const Node* running = nullptr;
+    FunctionId function = 0;
+    NodeId path = 0;
+  } script_bytes_;
+  std::optional<HookMeter> hook_meter_;  // with no timer
   const Node* first_called_ = nullptr;
   const Slot* compiled_through_ = nullptr;  // during first_call()
   double callbacks_ms_ = 0;
