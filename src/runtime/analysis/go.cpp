@@ -89,8 +89,14 @@ Expression GoCode::resumption_test(std::uint32_t function) const {
     if (step->opcode != i32_load || step->index != stack_guard) continue;
     // A large frame needs that much more room.
     const auto fixed = body.peek({i32_const, i32_add, i32_le_u}), given = body.peek({local_get, i32_add, i32_le_u});
-    if (!fixed && !(given && (*given)[0] < arguments.size()) && !body.peek({i32_le_u})) break;
-    const std::uint32_t room = fixed ? (*fixed)[0] : given ? arguments[(*given)[0]] : 0;
+    std::uint32_t room = 0;
+    if (fixed) {
+      room = (*fixed)[0];
+    } else if (given && (*given)[0] < arguments.size()) {
+      room = arguments[(*given)[0]];
+    } else if (!body.peek({i32_le_u})) {
+      break;
+    }
     return {{{{local_get, 0},
               {global_get, stack_pointer},
               {global_get, layout_->goroutine},

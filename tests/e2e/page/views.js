@@ -286,3 +286,20 @@ test('long names are short, keep their own part in view, differ from their names
   const places = await page.$$eval('#functions .name', (cells) => cells.map(({ dataset }) => dataset.place));
   assert.deepEqual(places.sort(), ['#2', '#3']);
 });
+
+test("sums that lack Go's unseen callers are marked as lower bounds", async (t) => {
+  const nodes = ['(root)', 'run', 'wasm_pc_f_loop', 'main.main', 'main.work'].map((functionName, id) => ({
+    id,
+    callFrame: { functionName, url: id > 0 ? 'wasm://wasm/go' : '', lineNumber: 0, columnNumber: id },
+    children: id < 4 ? [id + 1] : [],
+  }));
+  const profile = { nodes, startTime: 0, endTime: 3000, samples: [4, 4], timeDeltas: [1000, 1000] };
+  const page = await open(t);
+  await drop(page, [fileWith('go.cpuprofile', JSON.stringify(profile))]);
+  assert.equal(await workEnded(page), 'Opened go.cpuprofile');
+  await fill(page, '#search', 'main.main');
+  assert.match(await textOf(page, '#matches'), /^1 function, ≥ 100/);
+  await page.click('#functions .name');
+  assert.match(await textOf(page, '#callees'), /main\.work≥ 2/);
+  assert.match(await textOf(page, '#functions'), /–/);
+});
