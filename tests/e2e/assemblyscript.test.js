@@ -71,6 +71,13 @@ test("the stub runtime's resizes count their new size, whether they fit, grow in
   }
 });
 
+test("a program's own functions are not taken for the allocator's", async () => {
+  const stub = await memoryOf(await compile('buffers.as.ts', ['--debug', '--runtime', 'stub']), 'jit');
+  assert.deepEqual(stub.bytes, { run: [1000, undefined], make: [300_000, undefined] });
+  const nameless = await memoryOf(await compile('buffers.as.ts', ['-O3']), 'jit');
+  assert.equal(nameless.bytes.make[0], 300_000);
+});
+
 for (const flags of ['-O', '-O3', '-O3z', '-Oz --noAssert', '-O3 --runtime minimal']) {
   test(`AssemblyScript ${flags}, with no names: the bytes are those of a build that has them`, async () => {
     for (const source of ['leaks.as.ts', 'objects.as.ts']) {

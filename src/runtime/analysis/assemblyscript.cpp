@@ -35,7 +35,7 @@ bool is_stub_block_size(const ValueFlow& flow, Value size) {
     if (operation.first != size && operation.second != size) continue;
     const Value other = operation.first == size ? operation.second : operation.first;
     is_doubled |= operation.opcode == i32_shl && other == number(1);
-    finds_end |= operation.opcode == i32_add && other.base == load->first.base;
+    finds_end |= operation.opcode == i32_add && other == load->first + 4;
   }
   return is_doubled && finds_end;
 }
@@ -99,11 +99,14 @@ std::optional<AssemblyScriptHeap> AssemblyScriptHeap::find(const wasm::Module& m
 void AssemblyScriptHeap::find_nameless_library() {
   std::vector<std::uint32_t> pending;
   is_nameless_library_.resize(module_.functions.size());
-  std::vector<bool> is_called(module_.functions.size());
+  std::vector<bool> is_called(module_.functions.size()), is_exported(module_.functions.size());
+  for (const wasm::Export& entry : module_.exports) {
+    if (entry.kind == wasm::ExternKind::function && entry.index < is_exported.size()) is_exported[entry.index] = true;
+  }
   for (std::uint32_t function = module_.imported_functions; function < module_.functions.size(); ++function) {
     const auto& [params, results] = module_.function_type(function);
     if (params.empty()) continue;
-    const bool may_construct = params.size() == 1 && results.size() == 1;
+    const bool may_construct = params.size() == 1 && results.size() == 1 && !is_exported[function];
     for (const Watchpoint& watchpoint : watchpoints(function)) {
       if (watchpoint.event == HeapEvent::use || may_construct) is_nameless_library_[function] = true;
       if (watchpoint.event == HeapEvent::object_size) pending.push_back(function);
