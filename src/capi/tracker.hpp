@@ -241,6 +241,7 @@ class Tracker final : public Runtime {
   ScriptHost::Call enter_host(wasmscope_function function, ScriptHost::Call caller, bool seeded);
   void leave_host(std::uint32_t kept, bool has_returned);
   void switch_host();
+  void restore_hosted_lines();
   std::uint32_t poll_host();
   void change_sides(ScriptHost* next);
   wasmscope_mode mode_for(const ProfileOptions& options) const;
@@ -271,6 +272,7 @@ class Tracker final : public Runtime {
   ScriptHost* host_ = nullptr;
   bool was_hosted_ = false;  // in this profile
   Work host_poll_due_ = 0;
+  std::vector<wasmscope_stack> latest_stacks_;  // by an outermost ScriptHost::Call, the one whose lines the host has
 
   bool wants_lines_ = false;
   bool has_offered_lines_ = false;

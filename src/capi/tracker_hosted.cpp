@@ -39,7 +39,23 @@ void Tracker::switch_host() {
       if (line_at(level) != 0 && hosted_call(level) != hosted_call(level - 1)) host().set_script_line(line_at(level));
     }
   }
+  if (wants_lines_) restore_hosted_lines();
   host().switch_script(hosted_call(depth()));
+}
+
+/// A host keeps one line for each path, and coroutines that begin alike share paths.
+void Tracker::restore_hosted_lines() {
+  std::uint32_t level = 1;
+  while (level <= depth() && hosted_call(level) == 0) ++level;
+  if (level > depth()) return;
+  const ScriptHost::Call outermost = hosted_call(level);
+  if (outermost >= latest_stacks_.size()) latest_stacks_.resize(outermost + 1);
+  if (std::exchange(latest_stacks_[outermost], current()) == current()) return;
+  for (; level <= depth(); ++level) {
+    if (line_at(level) == 0 || hosted_call(level) == hosted_call(level - 1)) continue;
+    host().switch_script(hosted_call(level));
+    host().set_script_line(line_at(level));
+  }
 }
 
 /// The host needs these only from an interpreter that it has not rewritten, and that runs inside one of its imports.

@@ -27,6 +27,7 @@ void CallStack::swap(CallStack& other) noexcept {
   std::swap(run_ms, other.run_ms);
   std::swap(identity_, other.identity_);
   storage_.swap(other.storage_);
+  sighted_lines.swap(other.sighted_lines);
 }
 
 void CallStack::reset(CallNode* root) {

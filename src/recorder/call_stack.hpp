@@ -74,6 +74,8 @@ class CallStack {
 
   /// How long its calls have run, while there was no timer. Pauses and other coroutines add nothing.
   double run_ms = 0;
+  /// ScriptLines' number for the lines up to each sighted frame, by depth.
+  std::vector<std::uint32_t> sighted_lines;
 
  private:
   StackFrame* frames_ = nullptr;  // storage_'s

@@ -191,7 +191,13 @@ Hooks::Token Hooks::push(FunctionId function) {
 }
 
 void Hooks::set_line(Token token, std::uint32_t line) {
-  stack_[token + 1].set_line(line);
+  StackFrame& frame = stack_[token + 1];
+  // A host may find that a caller is on another line, when coroutines share their paths.
+  for (Token above = token + 2;
+       line != frame.line() && above <= stack_.depth() && stack_[above].has(StackFrame::sighted); ++above) {
+    stack_[above].notes &= ~StackFrame::sighted;
+  }
+  frame.set_line(line);
   session().script_lines();
 }
 

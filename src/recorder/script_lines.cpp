@@ -12,20 +12,18 @@ namespace wasmscope {
 std::uint32_t ScriptLines::lines_of(CallStack& stack, std::uint32_t depth) {
   constexpr std::uint32_t folded = no_stack - 1;  // such a path is not that of the stack
   std::uint32_t known = depth;
-  if (std::exchange(sighted_stack_, stack.identity()) != stack.identity()) {
-    for (std::uint32_t level = 1; level <= stack.depth(); ++level) stack[level].notes &= ~StackFrame::sighted;
-  }
+  std::vector<std::uint32_t>& by_depth = stack.sighted_lines;
   while (known != 0 && !stack[known].has(StackFrame::sighted)) --known;
-  if (by_depth_.size() <= depth) by_depth_.resize(depth + 1, no_stack);
+  if (by_depth.size() <= depth) by_depth.resize(depth + 1, no_stack);
   for (; known < depth; ++known) {
     StackFrame& frame = stack[known + 1];
-    std::uint32_t lines = frame.node->parent() == stack[known].node->id ? by_depth_[known] : folded;
+    std::uint32_t lines = frame.node->parent() == stack[known].node->id ? by_depth[known] : folded;
     if (lines != folded && (lines != no_stack || frame.line() != 0))
       lines = stacks_(lines, places_(frame.node->id, frame.line()));
-    by_depth_[known + 1] = lines;
+    by_depth[known + 1] = lines;
     frame.notes |= StackFrame::sighted;
   }
-  return by_depth_[depth] != folded ? by_depth_[depth] : no_stack;
+  return by_depth[depth] != folded ? by_depth[depth] : no_stack;
 }
 
 void ScriptLines::sight(CallStack& stack, std::uint32_t depth, double duration_ms) {

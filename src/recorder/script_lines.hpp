@@ -47,8 +47,6 @@ class ScriptLines {
   std::vector<std::vector<Sighting>> sightings_;  // by node, in order of time
   PairInterner lines_;                            // a function and a line
   std::vector<double> overheads_ms_;              // by those
-  std::uint64_t sighted_stack_ = 0;
-  std::vector<std::uint32_t> by_depth_;  // the stack of lines at each of its sighted frames
   double unsighted_ms_ = 0;
   bool is_full_ = false;
 };

@@ -98,6 +98,20 @@ for (const native of [false, true]) {
   });
 }
 
+timeTest('in one stack, coroutines that share their paths keep their own lines', async () => {
+  const source = `local function spin() while true do for i = 1, 20000 do local t = i % 3 end coroutine.yield() end end
+    local function body(often)
+      if often then spin() end
+      spin()
+    end
+    local often, seldom = coroutine.wrap(body), coroutine.wrap(body)
+    for _ = 1, 100 do often(true) often() often() seldom() end`;
+  const profile = await profileOf(Module, () => Module.runLua(source, { native: true }), { lines: true });
+  const { id } = profile.summary().functions.find(({ file, line }) => line === 2 && !/\.[ch]$/.test(file));
+  const [often, seldom] = [3, 4].map((at) => profile.lines(id).lines.find(({ line }) => line === at).totalMs);
+  assert.ok(often > 1.5 * seldom && often < 6 * seldom, `${often} and ${seldom}`);
+});
+
 test('lines add no time to a deep recursion', async () => {
   const script = join(scratch(), 'deep.lua');
   writeFileSync(script, 'local function sum(n)\n  return n == 0 and 0 or 1 + sum(n - 1)\nend\nsum(190000)');

@@ -82,6 +82,7 @@ void JitRuntime::switch_script(Call running) {
   scripts_.note_below_hook(site);
   if (&call != &scripts_.running() && !timekeeper_->has_timer() && is_calling()) timekeeper_->poll(site);
   scripts_.set_running(call);
+  timekeeper_->note_switch();
 }
 
 void JitRuntime::poll_script(bool is_due) {

@@ -68,8 +68,9 @@ void Timekeeper::show(const Node& running) {
     if (frame.token == hidden || scripts_.line_of(*frame.node) == 0) continue;
     hooks_.set_line(frame.token, scripts_.line_of(*frame.node));
     // The callers of a call that was shown before are where they were.
-    if (frame.node->depth <= known->depth) break;
+    if (frame.node->depth <= known->depth && !has_switched_) break;
   }
+  has_switched_ = false;
 }
 
 void Timekeeper::show_anew() {

@@ -58,6 +58,8 @@ class Timekeeper {
   /// The profile's path for bytes that are allocated at `node`, where control is. With no frame there, that of
   /// `allocator` if it has one.
   NodeId path_for_bytes(const Node& node, const TaggedFunction* allocator);
+  /// Another coroutine runs, perhaps on the same paths.
+  void note_switch() { has_switched_ = true; }
   /// The path of the nearest call of that script function, or else of the running one.
   NodeId path_for_script_bytes(const Node& running, FunctionId function);
 
@@ -106,6 +108,7 @@ class Timekeeper {
   std::vector<const Node*> unshown_;
   std::deque<CallTiming> timings_;
   Stay stay_;
+  bool has_switched_ = false;
   struct {
     const Node* running = nullptr;
     FunctionId function = 0;
