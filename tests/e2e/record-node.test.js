@@ -92,6 +92,22 @@ test("an application's own handling of Ctrl-C stays", async () => {
   assert.deepEqual([status, stdout, calls['run > work']], [9, 'ready\nbye\n', 3]);
 });
 
+test('an order to finish that comes in the middle of a snapshot is put off, and loses no call', async () => {
+  // As an inspector would, between the two steps of saving a file.
+  const script = `const fs = require('node:fs'); const { renameSync } = fs; let isArmed = false;
+    fs.renameSync = (from, to) => {
+      if (isArmed && to.endsWith('.json')) {
+        isArmed = false;
+        console.log(globalThis[Symbol.for('wasmscope.finish')]());
+        setImmediate(() => { run(4); clearInterval(alive); });
+      }
+      renameSync(from, to);
+    };
+    ${LOAD} run(3); isArmed = true; const alive = setInterval(() => {}, 1000);`;
+  const { stdout, calls } = await node(script);
+  assert.deepEqual([stdout, calls['run > work']], ['false\n', 7]);
+});
+
 test('workers that get a posted module, and children, are whole however they end', async () => {
   const files = {
     'worker.cjs': `const { parentPort, workerData: { compiled, calls, then } } = require('node:worker_threads');

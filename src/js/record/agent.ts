@@ -65,6 +65,7 @@ export class Agent {
   #instantiator: Instantiator | undefined;
   readonly #entrance: Instantiator;
   #thread: ThreadState | undefined;
+  #isUpdating = false;
 
   constructor(host: AgentHost, options: ProfileOptions, symbols: Binary | undefined) {
     this.#host = host;
@@ -116,10 +117,11 @@ export class Agent {
     this.#update({ state: 'saved' });
   }
 
-  /** An inspector may call this in the middle of anything. It returns false if that is our own core. */
+  /** An inspector may call this in the middle of anything. It returns false if that is our own core, or a save. */
   finish(): boolean {
     this.#host.participant?.leave();
     if (!this.#thread || this.#thread.state === 'complete') return true;
+    if (this.#isUpdating || this.#reporter?.isTakingSnapshot) return false;
     if (this.#thread.state === 'stopping' || (this.#coreUrl && stackTrace().includes(this.#coreUrl))) return false;
     this.#update({ state: 'stopping' });
     this.#reporter?.obey({ wasmscope: { kind: 'stop' } });
@@ -230,7 +232,9 @@ export class Agent {
 
   #update(change: Partial<ThreadState>): ThreadState {
     this.#thread ??= { name: this.#host.name(), state: 'complete', samplerStartsUnixMs: [] };
+    this.#isUpdating = true;
     this.#host.saveState(Object.assign(this.#thread, change));
+    this.#isUpdating = false;
     return this.#thread;
   }
 }

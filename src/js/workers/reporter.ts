@@ -19,8 +19,6 @@ interface Stream {
   startMs: number;
   dueMs: number;
   forcedMs: number;
-  /** Polls report on a guest that never yields; this, on the last of its work once it is idle. */
-  idleTimer: ReturnType<typeof setInterval>;
 }
 
 /** Deletes the profile. */
@@ -45,6 +43,7 @@ export class Reporter {
   readonly #lifeLock: string | undefined;
   readonly #activity = new Activity();
   #stream: Stream | undefined;
+  #isTakingSnapshot = false;
 
   constructor(core: Core, profiler: Profiler, lifeLock: string | undefined) {
     this.#core = core;
@@ -52,6 +51,11 @@ export class Reporter {
     this.#lifeLock = lifeLock;
     core.setRunning = (isRunning) => this.#activity.setRunning(isRunning);
     pollListenersOf(core).add((willBlock) => willBlock && this.#snapshotBeforeBlocking());
+  }
+
+  /** A stop in the middle of that would be followed by the older snapshot. */
+  get isTakingSnapshot(): boolean {
+    return this.#isTakingSnapshot;
   }
 
   /** Returns whether the message was a command. */
@@ -76,15 +80,15 @@ export class Reporter {
       fail(port, error);
       return;
     }
-    this.#stream = {
-      port,
-      start,
-      startMs: performance.now(),
-      dueMs: 0,
-      forcedMs: 0,
-      idleTimer: setInterval(onProgress, PERIOD_MS / 2),
-    };
-    unref(this.#stream.idleTimer);
+    const stream = { port, start, startMs: performance.now(), dueMs: 0, forcedMs: 0 };
+    this.#stream = stream;
+    // Polls report on a guest that never yields; this, on the last of its work once it is idle. It ends itself, because
+    // an inspector may stop the profile just as Node is about to call it, and Node would then throw.
+    const idleTimer = setInterval(
+      () => (this.#stream === stream ? onProgress() : clearInterval(idleTimer)),
+      PERIOD_MS / 2,
+    );
+    unref(idleTimer);
     this.#activity.tellTo(port);
   }
 
@@ -115,7 +119,12 @@ export class Reporter {
 
   /** Returns false if there was nothing new. */
   #snapshot(stream: Stream): boolean {
-    return this.aside(() => this.#sendSnapshot(stream));
+    this.#isTakingSnapshot = true;
+    try {
+      return this.aside(() => this.#sendSnapshot(stream));
+    } finally {
+      this.#isTakingSnapshot = false;
+    }
   }
 
   #sendSnapshot(stream: Stream): boolean {
@@ -137,9 +146,8 @@ export class Reporter {
 
   async #stop(): Promise<void> {
     if (!this.#stream) return;
-    const { port, idleTimer } = this.#stream;
+    const { port } = this.#stream;
     this.#stream = undefined;
-    clearInterval(idleTimer);
     this.#activity.tellTo(undefined);
     port.postMessage({ kind: 'stopping' } satisfies Report, []);
     try {
