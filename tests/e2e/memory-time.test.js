@@ -35,9 +35,10 @@ describe('Python', () => {
   }
 });
 
-for (const [name, create, exclude] of [
-  ['with the timer', createModule, 'wasm-function[*]'],
-  ['with none', createModuleWithoutTimer, []],
+// With no timer, only most of the hooks' cost is found.
+for (const [name, create, exclude, mostOfWall] of [
+  ['with the timer', createModule, 'wasm-function[*]', 0.35],
+  ['with none', createModuleWithoutTimer, [], 0.5],
 ]) {
   describe(`Python, in one stack with CPython, ${name}`, () => {
     let Module, pyodide;
@@ -56,11 +57,20 @@ for (const [name, create, exclude] of [
     }
     const run = (code, memory) => record(Module, () => timeOf(code), { memory, intervalMs: 0.2 });
 
-    timeTest("the allocator's hooks", () => assertMemoryAddsNoTime((memory) => run('main(8)', memory)));
+    timeTest("the allocator's hooks", async () => {
+      if (create === createModule) return assertMemoryAddsNoTime((memory) => run('main(8)', memory));
+      const [without, { byName, result, warnings }] = [await run('main(8)', false), await run('main(8)', true)];
+      const { totalMs } = byName.allocates;
+      assert.ok(
+        totalMs > without.byName.allocates.totalMs / 3 && totalMs < mostOfWall * result,
+        `${totalMs} of ${result} ms`,
+      );
+      assert.match(warnings.join(), /one stack overstates/);
+    });
 
     timeTest('the hooks of calls', async () => {
       const { byName, result } = await run('calls()');
-      assert.ok(byName.calls.totalMs < 0.35 * result, `${byName.calls.totalMs} of ${result} ms`);
+      assert.ok(byName.calls.totalMs < mostOfWall * result, `${byName.calls.totalMs} of ${result} ms`);
     });
 
     test('a block counts once while tracemalloc runs', async () => {

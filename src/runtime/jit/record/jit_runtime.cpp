@@ -55,9 +55,6 @@ Node& JitRuntime::child(Node& parent, Tag tag) {
 }
 
 Node* JitRuntime::resolve(Slot& slot, Tag tag) {
-  // An interpreter's loop comes here after each call of its script.
-  std::optional<Chore> chore;
-  if (scripts_.is_active() && &slot != &shared_.no_caller && hooks_.times_calls()) chore.emplace(hooks_);
   Node* node = &slot == &shared_.no_caller ? enter_from_host(tag) : resolve_call(slot, tag);
   if (node != nullptr && node->mark < 0) set_mark(*node, static_cast<Mark>(tag));
   return node;

@@ -2,6 +2,8 @@
 
 #include <limits>
 
+#include "base/error.hpp"
+#include "recorder/capabilities.hpp"
 #include "recorder/function_registry.hpp"
 #include "runtime/jit/record/jit_runtime.hpp"
 
@@ -17,6 +19,12 @@ bool JitRuntime::is_calling() const {
 Node& JitRuntime::reach_hook() {
   if (!scripts_.is_active()) {
     scripts_.activate();
+    if (hooks_.times_calls()) {
+      recorder_.warn(
+          concat("With no timer, one stack overstates the time of a script's tiny calls, and with `memory` that of its "
+                 "allocations. Serve the page with the header ",
+                 isolation_header, ", or profile the script alone."));
+    }
     // The profile's tree has at most a node for each of ours, which are bounded.
     hooks_.raise_path_limit(6 * tree_.limits().whole);
   }
@@ -118,7 +126,7 @@ void JitRuntime::end_block() {
 
 void JitRuntime::allow_for_steps(std::uint32_t steps) {
   constexpr double most_step_ms = 2e-6;  // with the probes of the call, and on a slow machine
-  constexpr double step_cycles = 4;      // with those, as fitted to Pyodide's
+  constexpr double step_cycles = 2;      // about half of Pyodide's, so that a cycle measured too long erases nothing
   if (hooks_.times_calls()) hooks_.chores().owe_cycles(steps * step_cycles);
   timekeeper_->allow_for_callbacks(steps * most_step_ms);
 }
