@@ -51,7 +51,7 @@ void Tracker::rehearse(bool on) {
 }
 
 std::vector<Overhead> Tracker::overheads(const CallTree& tree) const {
-  // A host's timer finds the cost of the hooks by itself.
+  // A host finds the cost of the hooks by itself.
   return was_hosted_ ? std::vector<Overhead>() : tally_.by_path(tree);
 }
 

@@ -237,6 +237,13 @@ HeapLedger* Hooks::heap() const { return participant_ != nullptr ? session().hea
 
 CallNode& Hooks::current_node() { return counted_tree_ != nullptr ? counted_node() : stack_.resolve(session().tree()); }
 
+std::optional<NodeId> Hooks::innermost_path_of(FunctionId function) {
+  for (Token level = depth(); level > 0; --level) {
+    if (const CallNode& path = node_below(level); path.function() == function) return path.id;
+  }
+  return std::nullopt;
+}
+
 LineCounts& Hooks::lines() const { return session().lines(); }
 
 void Hooks::offer(Feature feature) {

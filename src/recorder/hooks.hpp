@@ -2,6 +2,7 @@
 
 #include <cstdint>
 #include <functional>
+#include <optional>
 
 #include "recorder/call_stack.hpp"
 #include "recorder/capabilities.hpp"
@@ -199,6 +200,8 @@ class Hooks {
     current_node();
     return *stack_[token].node;
   }
+  /// The path of the function's innermost live call, if it has one. Likewise.
+  std::optional<NodeId> innermost_path_of(FunctionId function);
   /// Likewise.
   LineCounts& lines() const;
   /// A program that is loaded or runs in this profile can give this feature, or else why not, as a clause such as

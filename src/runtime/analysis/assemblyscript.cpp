@@ -99,10 +99,8 @@ std::optional<AssemblyScriptHeap> AssemblyScriptHeap::find(const wasm::Module& m
 void AssemblyScriptHeap::find_nameless_library() {
   std::vector<std::uint32_t> pending;
   is_nameless_library_.resize(module_.functions.size());
-  std::vector<bool> is_called(module_.functions.size()), is_exported(module_.functions.size());
-  for (const wasm::Export& entry : module_.exports) {
-    if (entry.kind == wasm::ExternKind::function && entry.index < is_exported.size()) is_exported[entry.index] = true;
-  }
+  std::vector<bool> is_called(module_.functions.size());
+  const std::vector<bool> is_exported = module_.exported_functions();
   for (std::uint32_t function = module_.imported_functions; function < module_.functions.size(); ++function) {
     const auto& [params, results] = module_.function_type(function);
     if (params.empty()) continue;
@@ -178,12 +176,13 @@ std::vector<Watchpoint> AssemblyScriptHeap::watchpoints(std::uint32_t function) 
 
 /// At the test of whether the new size fits. With one caller, `__realloc` is inlined, and with more it is not.
 void AssemblyScriptHeap::watch_stub_resizes(std::uint32_t function, std::vector<Watchpoint>& found) const {
+  if (stub_resize_ && function != stub_resize_) return;
   const ValueFlow flow(module_, function);
   for (const Operation& test : flow.operations()) {
     if (test.opcode != i32_gt_u && test.opcode != i32_lt_u) continue;
     const auto [wanted, present] =
         test.opcode == i32_gt_u ? std::pair(test.first, test.second) : std::pair(test.second, test.first);
-    if (stub_resize_ ? function != stub_resize_ : !is_stub_block_size(flow, present)) continue;
+    if (!stub_resize_ && !is_stub_block_size(flow, present)) continue;
     const ValueFlow before(module_, function, test.offset);
     Watchpoint watchpoint{.offset = test.offset,
                           .event = HeapEvent::new_size,

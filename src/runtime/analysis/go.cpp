@@ -42,10 +42,7 @@ bool GoCode::is_in(const wasm::Module& module) {
 }
 
 GoCode::GoCode(const wasm::Module& module, const symbols::ModuleSymbols& symbols)
-    : module_(module), shared_bodies_(symbols.shared_bodies()), is_exported_(module.functions.size()) {
-  for (const wasm::Export& entry : module.exports) {
-    if (entry.kind == wasm::ExternKind::function && entry.index < is_exported_.size()) is_exported_[entry.index] = true;
-  }
+    : module_(module), shared_bodies_(symbols.shared_bodies()), is_exported_(module.exported_functions()) {
   std::optional<std::uint32_t> event_handler;
   for (std::uint32_t function = 0; function < module.functions.size(); ++function) {
     const std::string name = symbols.name(function);
@@ -76,12 +73,13 @@ bool GoCode::is_resumable(std::uint32_t function) const {
 Expression GoCode::resumption_test(std::uint32_t function) const {
   constexpr std::size_t most_thunk_arguments = 255;
   constexpr Expression test = expression({local_get, 0});
+  if (!layout_ || shared_bodies_.empty()) return test;
   std::vector<std::uint32_t> arguments;
   CodeReader thunk(module_, function);
   std::optional<wasm::Instruction> step;
   while ((step = thunk.next()) && step->opcode != call && arguments.size() < most_thunk_arguments)
     arguments.push_back(step->bits);
-  if (!layout_ || !step || step->opcode != call || !is_shared_body(step->index) ||
+  if (!step || step->opcode != call || !is_shared_body(step->index) ||
       arguments.size() != module_.function_type(step->index).params.size()) {
     return test;
   }

@@ -104,10 +104,7 @@ void ScriptCalls::set_script_line(std::uint32_t line) {
 }
 
 NodeId ScriptCalls::script_path(FunctionId function) {
-  for (Hooks::Token level = hooks_.depth(); level > 0; --level) {
-    if (const CallNode& path = hooks_.node_below(level); path.function() == function) return path.id;
-  }
-  return running_ != 0 ? running_ : hooks_.current_node().id;
+  return hooks_.innermost_path_of(function).value_or(running_ != 0 ? running_ : hooks_.current_node().id);
 }
 
 void ScriptCalls::leave(bool is_return) {

@@ -50,4 +50,12 @@ std::optional<ByteRange> Module::custom_section(std::string_view name) const {
   return found == custom_sections.end() ? std::nullopt : std::optional(found->content);
 }
 
+std::vector<bool> Module::exported_functions() const {
+  std::vector<bool> is_exported(functions.size());
+  for (const Export& entry : exports) {
+    if (entry.kind == ExternKind::function && entry.index < is_exported.size()) is_exported[entry.index] = true;
+  }
+  return is_exported;
+}
+
 }  // namespace wasmscope::wasm

@@ -196,6 +196,8 @@ struct Module {
   /// The content of the first such section, which for a custom one is what follows its name.
   std::optional<ByteRange> section(SectionId id) const;
   std::optional<ByteRange> custom_section(std::string_view name) const;
+  /// For each function, whether it is exported. The module need not be valid.
+  std::vector<bool> exported_functions() const;
 };
 
 }  // namespace wasmscope::wasm

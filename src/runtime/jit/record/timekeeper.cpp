@@ -185,10 +185,7 @@ NodeId Timekeeper::path_for_bytes(const Node& node, const TaggedFunction* alloca
 NodeId Timekeeper::path_for_script_bytes(const Node& running, FunctionId function) {
   if (script_bytes_.running == &running && script_bytes_.function == function) return script_bytes_.path;
   show(running);
-  Hooks::Token depth = hooks_.depth();
-  const NodeId innermost = hooks_.current_node().id;
-  while (depth > 0 && hooks_.node_below(depth).function() != function) --depth;
-  script_bytes_ = {&running, function, depth > 0 ? hooks_.node_below(depth).id : innermost};
+  script_bytes_ = {&running, function, hooks_.innermost_path_of(function).value_or(hooks_.current_node().id)};
   return script_bytes_.path;
 }
 
